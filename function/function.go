@@ -1,0 +1,133 @@
+// Package function declares SQL functions. One declaration gives a function's
+// names, typing rule, traits, kernel, documentation and examples; the binder,
+// the optimizer, DESCRIBE FUNCTION, the reference and the tests all read it.
+package function
+
+import (
+	"time"
+
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Env is what functions know of the session. It is fixed for a query.
+type Env struct {
+	ANSI     bool
+	Zone     *time.Location
+	Now      time.Time
+	Database string
+}
+
+// Info is what functions of every kind declare.
+type Info struct {
+	Names    []string // lower case; the first is the one that plans show
+	Usage    string   // such as "substr(str, pos[, len])"
+	Doc      string
+	Examples []Example
+}
+
+// Name returns the function's main name.
+func (i *Info) Name() string { return i.Names[0] }
+
+// Example is an expression, or a whole query, and its one result as text.
+type Example struct{ SQL, Result string }
+
+// Arg is what is known of an argument before any row is read.
+type Arg struct {
+	Type  types.Type
+	Const *types.Value // nil unless the argument is constant
+	Name  string       // its column name or alias, if it has one
+}
+
+// Signature is a function's typing of one call.
+type Signature struct {
+	Args   []types.Type // the binder casts each argument to its type
+	Result types.Type
+	// CanFail says that some arguments raise an error, so the call must not
+	// be moved to rows that it would not have seen.
+	CanFail bool
+}
+
+// Resolver types a call, or says why it is wrong. The binder adds the place.
+type Resolver func(env *Env, args []Arg) (Signature, error)
+
+// Call is a resolved call, from which kernels are made. Args have the types
+// that the Signature asked for.
+type Call struct {
+	Env    *Env
+	Args   []Arg
+	Result types.Type
+	// Lambdas evaluate the lambda arguments, by argument position; see Scalar.Lambda.
+	Lambdas map[int]Lambda
+}
+
+// Kernel computes out, row for row, from flat arguments of out's length.
+// Constant arguments arrive expanded too, and a lambda's place holds nil.
+//
+// out arrives Reset. A kernel fills it, or makes it refer to its arguments.
+// For a Strict function it is already NULL wherever an argument is, and the
+// junk in those rows must raise no error.
+type Kernel func(args []*vector.Vector, out *vector.Vector) error
+
+// Lambda evaluates a lambda's body on flat parameter vectors. rows[i] is the
+// row of the call that parameter row i belongs to, for the columns that the
+// body captures. The result is flat, and borrowed until the next call.
+type Lambda func(params []*vector.Vector, rows []int32) (*vector.Vector, error)
+
+// Traits are the facts about a function that rules and the evaluator rely on.
+type Traits uint8
+
+// The traits.
+const (
+	// Strict functions give NULL when any argument is NULL.
+	Strict Traits = 1 << iota
+	// Volatile functions may give different results for the same arguments.
+	Volatile
+	// NarrowDecimals lets a DECIMAL argument or result of more than 18 digits
+	// travel as a 64-bit vector of the same scale, in batches where it fits.
+	NarrowDecimals
+)
+
+// Has reports whether t includes trait.
+func (t Traits) Has(trait Traits) bool { return t&trait != 0 }
+
+// Scalar is a function of one row.
+type Scalar struct {
+	Info
+	Traits  Traits
+	Resolve Resolver
+	// Kernel is called once for each executor, so a kernel may keep scratch space.
+	Kernel func(call *Call) (Kernel, error)
+	// Lambda, for a higher-order function, returns the parameter types on offer to
+	// a lambda that follows the given arguments, or nil if none may stand there.
+	// Among Args, a lambda has the type of its body.
+	Lambda func(before []Arg) []types.Type
+}
+
+// CastMode says what a cast does with a value that it cannot convert.
+type CastMode uint8
+
+// The cast modes.
+const (
+	CastANSI   CastMode = iota // raises an error
+	CastLegacy                 // Hive's rules: wraps, truncates or gives NULL
+	CastTry                    // ANSI rules, with NULL for an error
+	CastStore                  // ANSI rules for a table's column, with its length limit
+)
+
+// CastMode returns the mode of CAST and of implicit casts.
+func (e *Env) CastMode() CastMode {
+	if e.ANSI {
+		return CastANSI
+	}
+	return CastLegacy
+}
+
+// Generator is a function that turns one row into any number, such as explode.
+type Generator struct {
+	Info
+	// Resolve gives as the Result a STRUCT of the columns produced, with their default names.
+	Resolve Resolver
+	// Kernel fills an ARRAY of that STRUCT for each input row. NULL counts as empty.
+	Kernel func(call *Call) (Kernel, error)
+}

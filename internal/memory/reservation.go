@@ -1,0 +1,137 @@
+package memory
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Share is how full the pool may be, in percent, for a holder to grow. What
+// is cheap to spill gives way first, which leaves room for what is not.
+type Share int64
+
+// The shares.
+const (
+	Held    Share = 45  // rows waiting for their consumer
+	Index   Share = 80  // join tables
+	Working Share = 100 // the state of aggregates, sorts and writers
+)
+
+// Reservation is the memory of one holder. It is safe for concurrent use.
+type Reservation struct {
+	account *Account
+	share   Share
+	gauge   *Gauge
+	size    atomic.Int64
+
+	mu     sync.Mutex
+	mapped map[*byte][]byte // by the address that Make returned
+}
+
+// Size returns the bytes that r holds.
+func (r *Reservation) Size() int64 { return r.size.Load() }
+
+// Room returns the bytes by which r may still grow; it is negative when the pool is over r's share.
+func (r *Reservation) Room() int64 {
+	pool := r.account.pool
+	return pool.limit/100*int64(r.share) - pool.used.Load()
+}
+
+// Fits reports whether r may grow by n bytes.
+func (r *Reservation) Fits(n int64) bool { return n <= r.Room() }
+
+// ShouldSpill reports whether the pool is over r's share and r holds enough
+// for spilling to help. Holders ask between batches.
+func (r *Reservation) ShouldSpill() bool {
+	return !r.Fits(0) && r.Size() >= r.account.pool.limit/64
+}
+
+// Grow counts n bytes of the Go heap. It never fails; see Fits.
+func (r *Reservation) Grow(n int64) {
+	r.size.Add(n)
+	r.account.add(n)
+	r.account.pool.used.Add(n)
+	if r.gauge != nil {
+		r.gauge.add(n)
+	}
+}
+
+// Shrink undoes Grow.
+func (r *Reservation) Shrink(n int64) { r.Grow(-n) }
+
+// Clear frees everything that r holds and leaves it open.
+func (r *Reservation) Clear() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, mapping := range r.mapped {
+		unmap(mapping)
+	}
+	r.mapped = nil
+	r.Shrink(r.Size())
+}
+
+// Close frees everything that r holds. Slices from Make must not be used afterwards.
+func (r *Reservation) Close() {
+	r.Clear()
+	r.account.mu.Lock()
+	defer r.account.mu.Unlock()
+	delete(r.account.open, r)
+}
+
+// Make returns n zero values counted in r. T must hold no pointers: large
+// slices live outside the Go heap, on huge pages, and are returned to the
+// system as soon as they are freed.
+func Make[T any](r *Reservation, n int) []T {
+	size := n * int(unsafe.Sizeof(*new(T)))
+	r.Grow(int64(size))
+	if size < hugePage {
+		return make([]T, n)
+	}
+	block, mapping := mapHuge(size)
+	if block == nil {
+		return make([]T, n)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.mapped == nil {
+		r.mapped = map[*byte][]byte{}
+	}
+	r.mapped[&block[0]] = mapping
+	return Cast[T](block)[:n:n]
+}
+
+// Free releases a slice that Make returned, which may have been shortened since.
+func Free[T any](r *Reservation, s []T) {
+	block := Cast[byte](s[:cap(s)])
+	r.Shrink(int64(len(block)))
+	if len(block) < hugePage {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if mapping, ok := r.mapped[&block[0]]; ok {
+		delete(r.mapped, &block[0])
+		unmap(mapping)
+	}
+}
+
+// Extend lengthens s, which is nil or came from Make, to n values. New values are zero
+// unless s was shortened earlier.
+func Extend[T any](r *Reservation, s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	grown := Make[T](r, max(n, 2*cap(s)))
+	copy(grown, s)
+	Free(r, s)
+	return grown[:n]
+}
+
+// Cast views the memory of s as values of another pointer-free type.
+func Cast[To, From any](s []From) []To {
+	size := len(s) * int(unsafe.Sizeof(*new(From)))
+	if size == 0 {
+		return nil
+	}
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), size/int(unsafe.Sizeof(*new(To))))
+}
