@@ -1,0 +1,159 @@
+package types
+
+import "time"
+
+// cutDate reads [sign]yyyy[y...][-[m]m[-[d]d]] and reports whether the day was written.
+func cutDate(s []byte, yearDigits int) (days int32, rest []byte, complete, ok bool) {
+	s, negative := cutSign(s)
+	month, day := 1, 1
+	year, s, ok := cutNumber(s, 4, yearDigits)
+	if after, found := cutByte(s, '-'); ok && found {
+		month, s, ok = cutNumber(after, 1, 2)
+		if after, complete = cutByte(s, '-'); ok && complete {
+			day, s, ok = cutNumber(after, 1, 2)
+		}
+	}
+	if negative {
+		year = -year
+	}
+	days, valid := MakeDate(year, month, day)
+	return days, s, complete, ok && valid
+}
+
+// ParseDate reads yyyy, yyyy-[m]m or yyyy-[m]m-[d]d. After a whole date it
+// ignores whatever follows a space or a T.
+func ParseDate(s []byte) (days int32, ok bool) {
+	days, rest, complete, ok := cutDate(trimBlanks(s), 7)
+	return days, ok && (len(rest) == 0 || complete && (rest[0] == ' ' || rest[0] == 'T'))
+}
+
+// cutTime reads [h]h[:[m]m[:[s]s[.fraction]]]. Only after the seconds may a zone follow.
+func cutTime(s []byte) (micros int64, zone []byte, ok bool) {
+	var minute, second int
+	hour, s, ok := cutNumber(s, 1, 2)
+	if after, found := cutByte(s, ':'); ok && found {
+		minute, s, ok = cutNumber(after, 1, 2)
+		if after, found = cutByte(s, ':'); ok && found {
+			second, zone, ok = cutNumber(after, 1, 2)
+			s = nil
+		}
+	}
+	if after, found := cutByte(zone, '.'); found {
+		var fraction []byte
+		fraction, zone = cutDigits(after)
+		micros = fractionMicros(fraction)
+	}
+	micros += int64(hour*3600+minute*60+second) * MicrosPerSecond
+	return micros, trimBlanks(zone), ok && len(s) == 0 && hour < 24 && minute < 60 && second < 60
+}
+
+// timestampText is a timestamp as it was written.
+type timestampText struct {
+	days             int32
+	micros           int64
+	zone             Zone
+	hasDate, hasZone bool
+}
+
+func (t *timestampText) scan(s []byte) (ok bool) {
+	s = trimBlanks(s)
+	if after, found := cutByte(s, 'T'); found {
+		s = after
+	} else if t.hasDate = len(s) < 3 || s[1] != ':' && s[2] != ':'; t.hasDate {
+		var complete bool
+		if t.days, s, complete, ok = cutDate(s, 6); !ok || len(s) == 0 {
+			return ok
+		}
+		if !complete || s[0] != ' ' && s[0] != 'T' {
+			return false
+		}
+		s = s[1:]
+	}
+	t.micros, s, ok = cutTime(s)
+	if t.hasZone = len(s) > 0; ok && t.hasZone {
+		t.zone, ok = FindZone(s)
+	}
+	return ok
+}
+
+// ParseTimestamp reads a date, a time of today, or both with a space or T
+// between them. A zone after the seconds takes the place of the one given.
+func ParseTimestamp(s []byte, zone *Zone) (instant int64, ok bool) {
+	var t timestampText
+	if !t.scan(s) {
+		return 0, false
+	}
+	if t.hasZone {
+		zone = &t.zone
+	}
+	if !t.hasDate {
+		t.days, _ = SplitDay(zone.ToLocal(time.Now().UnixMicro()))
+	}
+	local, ok := JoinDay(t.days, t.micros)
+	instant = zone.ToUTC(local)
+	return instant, ok && (instant^local >= 0 || local < MicrosPerDay && local > -MicrosPerDay)
+}
+
+// ParseTimestampNTZ reads a date with an optional time, and ignores a zone after it.
+func ParseTimestampNTZ(s []byte) (local int64, ok bool) {
+	var t timestampText
+	if !t.scan(s) || !t.hasDate {
+		return 0, false
+	}
+	return JoinDay(t.days, t.micros)
+}
+
+// ParseSpecialDatetime reads epoch, now, today, yesterday or tomorrow, which
+// only a literal may hold, as a value of the datetime type t.
+func ParseSpecialDatetime(text string, t Type, now int64, zone *Zone) (Value, bool) {
+	local := zone.ToLocal(now)
+	midnight := local - FloorMod(local, MicrosPerDay)
+	switch word := view(trimBlanks([]byte(text))); {
+	case isAnyOf(word, "epoch"):
+		return IntValue(t, 0), true
+	case isAnyOf(word, "now") && t.Kind == KindTimestamp:
+		return IntValue(t, now), true
+	case isAnyOf(word, "now"):
+	case isAnyOf(word, "today"):
+		local = midnight
+	case isAnyOf(word, "yesterday"):
+		local = midnight - MicrosPerDay
+	case isAnyOf(word, "tomorrow"):
+		local = midnight + MicrosPerDay
+	default:
+		return Value{}, false
+	}
+	switch t.Kind {
+	case KindDate:
+		return IntValue(t, FloorDiv(local, MicrosPerDay)), true
+	case KindTimestamp:
+		return IntValue(t, zone.ToUTC(local)), true
+	default:
+		return IntValue(t, local), true
+	}
+}
+
+// AppendDate appends yyyy-MM-dd. A year outside 0 to 9999 has a sign.
+func AppendDate(dst []byte, days int32) []byte {
+	year, month, day := CivilFromDays(days)
+	switch {
+	case year < 0:
+		dst = appendPadded(append(dst, '-'), uint64(-year), 4)
+	case year > 9999:
+		dst = appendPadded(append(dst, '+'), uint64(year), 4)
+	default:
+		dst = appendTwoDigits(appendTwoDigits(dst, year/100), year%100)
+	}
+	dst = appendTwoDigits(append(dst, '-'), month)
+	return appendTwoDigits(append(dst, '-'), day)
+}
+
+// AppendTimestamp appends a wall-clock time as yyyy-MM-dd HH:mm:ss, with as much of a fraction as it has.
+func AppendTimestamp(dst []byte, local int64) []byte {
+	days, micros := SplitDay(local)
+	hour, minute, second, fraction := Clock(micros)
+	dst = appendTwoDigits(append(AppendDate(dst, days), ' '), hour)
+	dst = appendTwoDigits(append(dst, ':'), minute)
+	dst = appendTwoDigits(append(dst, ':'), second)
+	return appendFraction(dst, fraction)
+}

@@ -1,0 +1,187 @@
+package types
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	_ "time/tzdata" // for machines without a zone database; it is read only when a region is named
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+)
+
+const (
+	invalidTimeZone sqlerr.Class = "INVALID_TIMEZONE"
+
+	maxZoneOffset = 18 * MicrosPerHour
+)
+
+// Zone is a time zone: a fixed offset or a region. It is safe for concurrent use.
+type Zone struct {
+	id     string
+	offset int64          // of a fixed zone, in microseconds east of Greenwich
+	region *time.Location // nil for a fixed zone
+}
+
+// UTC is the zone without an offset.
+var UTC = &Zone{id: "UTC"}
+
+// LoadZone returns the zone with an ID that Spark accepts: a region such as
+// Asia/Shanghai, one of Java's three-letter IDs, Z, or an offset such as +08:00,
+// -0330 or GMT+8.
+func LoadZone(id string) (*Zone, error) {
+	if zone, ok := FindZone([]byte(id)); ok {
+		zone.id = id
+		return &zone, nil
+	}
+	return nil, invalidTimeZone.New("%q is not a time zone", id).
+		WithHint("Use a region such as 'America/Los_Angeles' or an offset such as '+08:00'")
+}
+
+// FindZone is LoadZone for IDs that come from rows: it does not allocate once
+// it has met a region, and the zone that it returns has no ID.
+func FindZone(id []byte) (Zone, bool) {
+	if offset, ok := parseFixedZone(id); ok {
+		return Zone{offset: offset}, true
+	}
+	if full, ok := shortZoneIDs[string(id)]; ok {
+		return FindZone([]byte(full))
+	}
+	region := findRegion(id)
+	return Zone{region: region}, region != nil
+}
+
+// String returns the ID that the zone was loaded by.
+func (z *Zone) String() string { return z.id }
+
+// Fixed returns the offset of a zone whose offset never changes.
+func (z *Zone) Fixed() (offset int64, ok bool) { return z.offset, z.region == nil }
+
+// Offset returns how many microseconds the zone's clocks are ahead of UTC at an instant.
+func (z *Zone) Offset(instant int64) int64 {
+	if z.region == nil {
+		return z.offset
+	}
+	return z.regionOffset(instant)
+}
+
+func (z *Zone) regionOffset(instant int64) int64 {
+	_, seconds := time.UnixMicro(instant).In(z.region).Zone()
+	return int64(seconds) * MicrosPerSecond
+}
+
+// Abbreviation returns the short name of a region at an instant, such as PDT, and the ID of a fixed zone.
+func (z *Zone) Abbreviation(instant int64) string {
+	if z.region == nil {
+		return z.id
+	}
+	name, _ := time.UnixMicro(instant).In(z.region).Zone()
+	return name
+}
+
+// ToLocal returns the wall-clock time at an instant.
+func (z *Zone) ToLocal(instant int64) int64 { return instant + z.Offset(instant) }
+
+// ToUTC returns the instant of a wall-clock time. As in Java, a time that occurs
+// twice is the earlier one, and a time that is skipped moves on by the length of the gap.
+func (z *Zone) ToUTC(local int64) int64 {
+	if z.region == nil {
+		return local - z.offset
+	}
+	return z.ToUTCPreferring(local, z.regionOffset(local-MicrosPerDay))
+}
+
+// ToUTCPreferring is ToUTC that keeps a given offset if the time can have it.
+func (z *Zone) ToUTCPreferring(local, offset int64) int64 {
+	if z.Offset(local-offset) == offset {
+		return local - offset
+	}
+	before, after := z.Offset(local-MicrosPerDay), z.Offset(local+MicrosPerDay)
+	if z.Offset(local-before) != before && z.Offset(local-after) == after {
+		return local - after
+	}
+	return local - before
+}
+
+// parseFixedZone reads Z, UTC, GMT, UT, an offset, or one of the last three names with an offset.
+func parseFixedZone(id []byte) (offset int64, ok bool) {
+	if string(id) == "Z" {
+		return 0, true
+	}
+	for _, name := range [...]string{"UTC", "GMT", "UT", "Etc/UTC"} {
+		if rest, found := strings.CutPrefix(view(id), name); found && rest == "" {
+			return 0, true
+		} else if found && name != "Etc/UTC" {
+			return parseOffset(id[len(name):])
+		}
+	}
+	return parseOffset(id)
+}
+
+// parseOffset reads a sign and h, hh, hhmm, hhmmss, h:m or h:mm:ss.
+func parseOffset(s []byte) (offset int64, ok bool) {
+	rest, negative := cutSign(s)
+	if len(rest) == len(s) {
+		return 0, false
+	}
+	var hours, minutes, seconds int
+	switch digits, after := cutDigits(rest); {
+	case len(after) == 0 && (len(digits) == 4 || len(digits) == 6):
+		n, _, _ := cutNumber(digits, 4, 6)
+		n *= int(Pow10Int64(6 - len(digits)))
+		hours, minutes, seconds, rest, ok = n/10000, n/100%100, n%100, nil, true
+	default:
+		hours, rest, ok = cutNumber(rest, 1, 2)
+		if after, found := cutByte(rest, ':'); ok && found {
+			minutes, rest, ok = cutNumber(after, 1, 2)
+		}
+		if after, found := cutByte(rest, ':'); ok && found {
+			seconds, rest, ok = cutNumber(after, 2, 2)
+		}
+	}
+	offset = int64(hours*3600+minutes*60+seconds) * MicrosPerSecond
+	ok = ok && len(rest) == 0 && minutes < 60 && seconds < 60 && offset <= maxZoneOffset
+	if negative {
+		offset = -offset
+	}
+	return offset, ok
+}
+
+// regions remembers look-ups in the zone database. It keeps only so many failures.
+var regions struct {
+	byID     sync.Map // string to *time.Location
+	failures atomic.Int32
+}
+
+const maxRememberedFailures = 1024
+
+func findRegion(id []byte) *time.Location {
+	if len(id) < 2 || len(id) > 64 || id[0] < 'A' || id[0] > 'Z' || bytes.ContainsAny(id, ". ") || string(id) == "Local" {
+		return nil
+	}
+	if known, ok := regions.byID.Load(view(id)); ok {
+		region, _ := known.(*time.Location)
+		return region
+	}
+	region, err := time.LoadLocation(string(id))
+	if err == nil || regions.failures.Load() < maxRememberedFailures {
+		regions.byID.Store(string(id), region)
+		if err != nil {
+			regions.failures.Add(1)
+		}
+	}
+	return region
+}
+
+// shortZoneIDs holds the three-letter IDs that Java still accepts.
+var shortZoneIDs = map[string]string{
+	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires",
+	"ART": "Africa/Cairo", "AST": "America/Anchorage", "BET": "America/Sao_Paulo", "BST": "Asia/Dhaka",
+	"CAT": "Africa/Harare", "CNT": "America/St_Johns", "CST": "America/Chicago", "CTT": "Asia/Shanghai",
+	"EAT": "Africa/Addis_Ababa", "ECT": "Europe/Paris", "EST": "-05:00", "HST": "-10:00",
+	"IET": "America/Indiana/Indianapolis", "IST": "Asia/Kolkata", "JST": "Asia/Tokyo", "MIT": "Pacific/Apia",
+	"MST": "-07:00", "NET": "Asia/Yerevan", "NST": "Pacific/Auckland", "PLT": "Asia/Karachi",
+	"PNT": "America/Phoenix", "PRT": "America/Puerto_Rico", "PST": "America/Los_Angeles",
+	"SST": "Pacific/Guadalcanal", "VST": "Asia/Ho_Chi_Minh",
+}
