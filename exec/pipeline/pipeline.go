@@ -1,0 +1,132 @@
+// Package pipeline is the model of execution: operators push batches to their
+// consumers, on executors that take tasks in turn.
+//
+// An operator is a Stream. One that passes rows on runs its input's Stream with
+// an Emit of its own; one that must hold rows first (a join's build side, an
+// aggregate, a sort) runs its input to the end and then starts tasks of its own.
+// State that is touched for each batch is Local to an executor, so hot paths
+// take no locks.
+package pipeline
+
+import (
+	"sync"
+
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Emit hands a borrowed batch to the consumer, on the executor that made it.
+// Executors call it at the same time. A batch has from 1 to Query.BatchSize rows.
+type Emit = func(e *Executor, b *vector.Batch) error
+
+// Stream produces all of an operator's rows, and returns emit's error as it is.
+// Rows are in order of task, and within a task in order of call.
+//
+// A Stream may be run more than once, even at the same time on different
+// executors (once for each bucket or round of recursion), so whatever depends
+// on its rows is made and released inside the call.
+type Stream = func(s *Scheduler, emit Emit) error
+
+// Query is what the operators of one query share.
+type Query struct {
+	Env       *function.Env
+	Memory    *memory.Account
+	Executors int
+	BatchSize int    // at most vector.BatchSize
+	SpillDir  string // "" for the system's
+
+	mu      sync.Mutex
+	closers []func()
+}
+
+// OnClose arranges for f to run when the query ends, however it does.
+func (q *Query) OnClose(f func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.closers = append(q.closers, f)
+}
+
+// Close releases every file and reservation of the query.
+func (q *Query) Close() {
+	for _, f := range q.closers {
+		f()
+	}
+	q.closers = nil
+	q.Memory.Close()
+}
+
+// Operator is one operator's view of its query.
+type Operator struct {
+	*Query
+	Profile *physical.NodeProfile
+}
+
+// Reserve opens a reservation that is counted in the operator's profile.
+func (o Operator) Reserve(share memory.Share) *memory.Reservation {
+	return o.Memory.Reserve(share, &o.Profile.Memory)
+}
+
+// EmitSliced emits a batch of any length, in slices of at most BatchSize rows.
+func (q *Query) EmitSliced(e *Executor, b *vector.Batch, emit Emit) error {
+	if b.Len == 0 {
+		return nil
+	}
+	if b.Len <= q.BatchSize {
+		return emit(e, b)
+	}
+	slice := vector.NewBatch(b.Types())
+	for offset := 0; offset < b.Len; offset += q.BatchSize {
+		slice.Slice(b, offset, min(q.BatchSize, b.Len-offset))
+		if err := emit(e, slice); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Local holds one value for each executor, made on first use.
+type Local[T any] struct {
+	values []*T
+	create func() (*T, error)
+}
+
+// NewLocal returns a Local whose values come from create.
+func NewLocal[T any](q *Query, create func() (*T, error)) *Local[T] {
+	return &Local[T]{values: make([]*T, q.Executors), create: create}
+}
+
+// Get returns the value of e.
+func (l *Local[T]) Get(e *Executor) (*T, error) {
+	if l.values[e.ID] == nil {
+		value, err := l.create()
+		if err != nil {
+			return nil, err
+		}
+		l.values[e.ID] = value
+	}
+	return l.values[e.ID], nil
+}
+
+// All returns the values that have been made. No executor may still be making one.
+func (l *Local[T]) All() []*T {
+	var all []*T
+	for _, value := range l.values {
+		if value != nil {
+			all = append(all, value)
+		}
+	}
+	return all
+}
+
+// Emit returns an Emit that passes push the value of the executor.
+func (l *Local[T]) Emit(push func(local *T, e *Executor, b *vector.Batch) error) Emit {
+	return func(e *Executor, b *vector.Batch) error {
+		local, err := l.Get(e)
+		if err != nil {
+			return err
+		}
+		return push(local, e, b)
+	}
+}

@@ -1,0 +1,171 @@
+package pipeline
+
+import (
+	"context"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/planner/physical"
+)
+
+// Scheduler runs tasks on a query's executors.
+type Scheduler struct {
+	ctx       context.Context
+	executors []*Executor
+	// within is set for a scheduler that runs inside one task of another.
+	within *Executor
+	// Partition, inside a task, is the part of their data that sources read.
+	Partition Partition
+	profile   *physical.NodeProfile // charged for the time of tasks, if they are timed
+}
+
+// Partition is one of Count parts, such as buckets. The zero Partition is the whole.
+type Partition struct{ Index, Count int }
+
+// Has reports whether the data's part i belongs to p. Their counts divide one another.
+func (p Partition) Has(i int) bool { return p.Count == 0 || i%p.Count == p.Index }
+
+// NewScheduler returns a scheduler of n executors.
+func NewScheduler(ctx context.Context, n int) *Scheduler {
+	s := &Scheduler{ctx: ctx}
+	for id := range n {
+		s.executors = append(s.executors, &Executor{ID: id, ctx: ctx})
+	}
+	return s
+}
+
+// Context returns the query's context.
+func (s *Scheduler) Context() context.Context { return s.ctx }
+
+// Width returns how many tasks run at once.
+func (s *Scheduler) Width() int { return len(s.executors) }
+
+// Parallel runs tasks 0..n-1, starting them in order, and returns when all have
+// ended. The first error, or panic, stops the others. A task must not call
+// Parallel on the same scheduler; see Executor.Alone.
+func (s *Scheduler) Parallel(n int, task func(e *Executor, i int) error) error {
+	if s.within != nil {
+		return s.within.runInline(n, task)
+	}
+	p := &phase{done: make([]bool, n), profile: s.profile}
+	p.turn.L = &p.mu
+	var workers sync.WaitGroup
+	for _, e := range s.executors[1:max(1, min(n, len(s.executors)))] {
+		workers.Go(func() { e.work(p, task) })
+	}
+	s.executors[0].work(p, task)
+	workers.Wait()
+	return p.failure()
+}
+
+// Serial runs one task.
+func (s *Scheduler) Serial(task func(e *Executor) error) error {
+	return s.Parallel(1, func(e *Executor, _ int) error { return task(e) })
+}
+
+// phase is one call of Parallel.
+type phase struct {
+	profile *physical.NodeProfile
+	next    atomic.Int64
+	oldest  atomic.Int64 // the first task that has not ended
+	err     atomic.Pointer[error]
+
+	mu   sync.Mutex
+	turn sync.Cond
+	done []bool
+}
+
+func (p *phase) failure() error {
+	if err := p.err.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (p *phase) finish(task int, err error) {
+	if err != nil {
+		p.err.CompareAndSwap(nil, &err)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done[task] = true
+	for i := int(p.oldest.Load()); i < len(p.done) && p.done[i]; i++ {
+		p.oldest.Add(1)
+	}
+	p.turn.Broadcast()
+}
+
+// Executor is a worker. It runs one task at a time.
+type Executor struct {
+	ID    int
+	ctx   context.Context
+	phase *phase
+	task  int
+	atEnd []func() error
+	clock clock
+}
+
+func (e *Executor) work(p *phase, task func(*Executor, int) error) {
+	// A stray access to freed memory then fails the query and not the process.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer e.clock.charge(e.clock.charge(p.profile))
+	e.phase = p
+	for p.failure() == nil {
+		if e.task = int(p.next.Add(1) - 1); e.task >= len(p.done) {
+			return
+		}
+		p.finish(e.task, e.run(task))
+	}
+}
+
+func (e *Executor) run(task func(*Executor, int) error) (err error) {
+	defer sqlerr.Recover(&err)
+	e.atEnd = e.atEnd[:0]
+	if err = e.Err(); err == nil {
+		err = task(e, e.task)
+	}
+	for i := 0; err == nil && i < len(e.atEnd); i++ {
+		err = e.atEnd[i]()
+	}
+	return err
+}
+
+func (e *Executor) runInline(n int, task func(*Executor, int) error) (err error) {
+	for i := 0; i < n && err == nil; i++ {
+		if err = e.Err(); err == nil {
+			err = task(e, i)
+		}
+	}
+	return err
+}
+
+// Alone returns a scheduler that runs everything on e, within its current
+// task, with sources reading the given partition.
+func (e *Executor) Alone(p Partition) *Scheduler {
+	return &Scheduler{ctx: e.ctx, executors: []*Executor{e}, within: e, Partition: p, profile: e.clock.current}
+}
+
+// Err returns why the task should stop, if it should. It is checked between
+// operators; a long loop that emits nothing checks it too.
+func (e *Executor) Err() error {
+	if err := e.ctx.Err(); err != nil {
+		return err
+	}
+	return e.phase.failure()
+}
+
+// inTurn reports whether every earlier task has ended.
+func (e *Executor) inTurn() bool { return int(e.phase.oldest.Load()) == e.task }
+
+// awaitTurn waits for every earlier task. The oldest task never waits, so this cannot deadlock.
+func (e *Executor) awaitTurn() error {
+	p := e.phase
+	p.mu.Lock()
+	for !e.inTurn() && p.failure() == nil {
+		p.turn.Wait()
+	}
+	p.mu.Unlock()
+	return e.Err()
+}
