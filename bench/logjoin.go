@@ -1,0 +1,47 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+var (
+	//go:embed logjoin-data.sql
+	logjoinData string
+	//go:embed logjoin-queries.sql
+	logjoinQueries string
+)
+
+// logjoin joins a click log with reference tables of every size.
+var logjoin = suite{
+	name:     "logjoin",
+	generate: generateLogjoin,
+	queries:  func() ([]query, error) { return namedQueries(logjoinQueries), nil },
+}
+
+var copyTarget = regexp.MustCompile(`'\w+\.parquet'`)
+
+func generateLogjoin(dir string, scale float64) error {
+	script := copyTarget.ReplaceAllStringFunc(logjoinData, func(file string) string {
+		return quote(filepath.Join(dir, strings.Trim(file, "'")))
+	})
+	db, err := openDuckDB("", fmt.Sprintf("SET VARIABLE scale = %g; SET VARIABLE seed = 1;\n%s", scale, script))
+	if err != nil {
+		return err
+	}
+	return db.Close()
+}
+
+// namedQueries splits a script, meant for both engines, at its "-- name: NAME" lines.
+func namedQueries(script string) []query {
+	var queries []query
+	for _, part := range strings.Split(script, "-- name: ")[1:] {
+		name, text, _ := strings.Cut(part, "\n")
+		text = strings.TrimSpace(text)
+		queries = append(queries, query{name: name, joinsql: text, duckdb: text})
+	}
+	return queries
+}

@@ -1,0 +1,120 @@
+// Command bench times joinsql beside DuckDB on the same Parquet files and checks its
+// answers. It is a module of its own, so that DuckDB and cgo stay out of the product.
+//
+//	go run . [flags] SUITE...
+//
+// The exit status is 1 after a wrong answer or a failed query, and 2 for a wrong call.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// experiments are what the command line can name. Each lives in a file of its own and
+// builds on harness, dataset and table.
+var experiments = map[string]func(*harness) error{
+	"logjoin": logjoin.run,
+	"tpch":    tpch.run,
+	"tpcds":   tpcds.run,
+}
+
+type options struct {
+	joinsql     string
+	data        string
+	scale       float64
+	query       *regexp.Regexp
+	runs        int
+	check       bool
+	prepare     bool
+	dumpQueries string
+	resources
+}
+
+// resources are the terms on which an engine runs a query.
+type resources struct {
+	executors int
+	memory    string   // empty for the engine's default
+	conf      []string // joinsql's settings, as K=V
+	timeout   time.Duration
+}
+
+func main() {
+	if len(os.Args) > 1 && os.Args[1] == duckDBChildArg {
+		exitOn(duckDBChild(os.Args[2:]), 1)
+		return
+	}
+	opts, names, err := parseArgs(os.Args[1:])
+	exitOn(err, 2)
+	exitOn(run(opts, names), 1)
+}
+
+func exitOn(err error, status int) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(status)
+	}
+}
+
+func run(opts options, names []string) error {
+	scratch, err := os.MkdirTemp("", "joinsql-bench-")
+	if err != nil {
+		return err
+	}
+	h := &harness{options: opts, scratch: scratch}
+	for _, name := range names {
+		err = errors.Join(err, experiments[name](h))
+	}
+	return errors.Join(err, os.RemoveAll(scratch))
+}
+
+func parseArgs(args []string) (options, []string, error) {
+	var o options
+	flags := pflag.NewFlagSet("bench", pflag.ExitOnError)
+	flags.StringVar(&o.joinsql, "joinsql", "", "the binary to measure (default: built from this checkout)")
+	flags.StringVar(&o.data, "data", filepath.Join(sourceDir(), "data"), "the folder of generated files")
+	flags.Float64Var(&o.scale, "scale", 1, "the scale factor")
+	query := flags.String("query", ".*", "only the queries whose whole name matches this regular expression, such as 'q01|q1.'")
+	flags.IntVar(&o.runs, "runs", 3, "runs per engine and query, of which the fastest counts")
+	flags.IntVar(&o.executors, "executors", runtime.GOMAXPROCS(0), "threads for each engine")
+	flags.StringVar(&o.memory, "memory", "", "a memory limit for each engine, such as 512MB")
+	flags.StringArrayVar(&o.conf, "conf", nil, "a joinsql setting, as K=V; repeatable")
+	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "the longest a run may take")
+	flags.BoolVar(&o.check, "check", false, "check answers only: run joinsql once and do not time DuckDB")
+	flags.BoolVar(&o.prepare, "prepare", false, "only make the data and the answer keys")
+	flags.StringVar(&o.dumpQueries, "dump-queries", "", "only write joinsql's query texts, as `DIR`/SUITE/QUERY.sql")
+	known := strings.Join(slices.Sorted(maps.Keys(experiments)), ", ")
+	flags.Usage = func() {
+		fmt.Fprintf(os.Stderr, "usage: bench [flags] SUITE...\nsuites: %s\n%s", known, flags.FlagUsages())
+	}
+	err := flags.Parse(args)
+	if err != nil {
+		return o, nil, err
+	}
+	if o.query, err = regexp.Compile("^(?:" + *query + ")$"); err != nil {
+		return o, nil, fmt.Errorf("--query: %w", err)
+	}
+	if o.runs < 1 || o.executors < 1 || o.scale <= 0 || o.timeout <= 0 {
+		return o, nil, errors.New("--runs, --executors, --scale and --timeout must be positive")
+	}
+	if flags.NArg() == 0 {
+		return o, nil, fmt.Errorf("name a suite: %s (--help lists the flags)", known)
+	}
+	for _, name := range flags.Args() {
+		if experiments[name] == nil {
+			return o, nil, fmt.Errorf("no suite named %q: choose from %s", name, known)
+		}
+	}
+	o.data, err = filepath.Abs(o.data)
+	return o, flags.Args(), err
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// suite is an experiment that puts the same queries to both engines.
+type suite struct {
+	name     string
+	generate func(dir string, scale float64) error
+	queries  func() ([]query, error)
+}
+
+type query struct {
+	name    string
+	joinsql string
+	duckdb  string
+	key     string // DuckDB SQL for the answer key, where duckdb does not give Spark's answer
+}
+
+func (s suite) run(h *harness) error {
+	queries, err := s.queries()
+	if err != nil {
+		return err
+	}
+	queries = slices.DeleteFunc(queries, func(q query) bool { return !h.query.MatchString(q.name) })
+	if len(queries) == 0 {
+		return fmt.Errorf("%s: no query's name matches --query", s.name)
+	}
+	if h.dumpQueries != "" {
+		return dumpQueries(filepath.Join(h.dumpQueries, s.name), queries)
+	}
+	data, err := h.dataset(s.name, s.generate)
+	if err != nil {
+		return err
+	}
+	if h.prepare {
+		for _, q := range queries {
+			if _, err := h.expect(data, cmp.Or(q.key, q.duckdb)); err != nil {
+				return fmt.Errorf("%s %s: %w", s.name, q.name, err)
+			}
+		}
+		return nil
+	}
+	return s.compare(h, data, queries)
+}
+
+// compare prints a row for each query as it ends, and returns the failures together.
+func (s suite) compare(h *harness, data dataset, queries []query) error {
+	longest := slices.MaxFunc(queries, func(a, b query) int { return len(a.name) - len(b.name) })
+	fmt.Printf("\n%s, scale %g, %d executors, memory %s\n\n", s.name, h.scale, h.executors, cmp.Or(h.memory, "unlimited"))
+	report := newReport(os.Stdout, len(longest.name), !h.check)
+	var failures []error
+	for _, q := range queries {
+		result, err := h.race(data, q)
+		if errors.As(err, new(buildError)) {
+			return err
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s %s: %w", s.name, q.name, err))
+			report.fail(q.name)
+			continue
+		}
+		report.add(q.name, result)
+	}
+	report.finish()
+	return errors.Join(failures...)
+}
+
+// race runs the engines in turn, and checks every answer of joinsql's.
+func (h *harness) race(data dataset, q query) (result, error) {
+	var best result
+	want, err := h.expect(data, cmp.Or(q.key, q.duckdb))
+	if err != nil {
+		return best, err
+	}
+	tables := data.only(want.Tables)
+	for range h.runs {
+		used, err := h.checkJoinSQL(job{q.joinsql, tables}, h.resources, want.Key)
+		if err != nil {
+			return best, err
+		}
+		best.joinsql.keepFastest(used)
+		if h.check {
+			break
+		}
+		if used, err = h.runDuckDB(job{q.duckdb, tables}, h.resources); err != nil {
+			return best, err
+		}
+		best.duckdb.keepFastest(used)
+	}
+	return best, nil
+}
+
+func dumpQueries(dir string, queries []query) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, q := range queries {
+		if err := os.WriteFile(filepath.Join(dir, q.name+".sql"), []byte(q.joinsql+"\n"), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
