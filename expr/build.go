@@ -15,7 +15,7 @@ var (
 func Null(t types.Type) *Literal { return &Literal{types.NullOf(t)} }
 
 // CastTo returns e as type t.
-func CastTo(e Expr, t types.Type, mode function.CastMode) Expr {
+func CastTo(e Expr, t types.Type, mode types.CastMode) Expr {
 	if e.Type().Equal(t) {
 		return e
 	}

@@ -34,7 +34,7 @@ type Call struct {
 type Cast struct {
 	Input Expr
 	To    types.Type
-	Mode  function.CastMode
+	Mode  types.CastMode
 }
 
 // Compare compares two operands of one type.

@@ -13,7 +13,7 @@ import (
 // Env is what functions know of the session. It is fixed for a query.
 type Env struct {
 	ANSI     bool
-	Zone     *time.Location
+	Zone     *types.Zone
 	Now      time.Time
 	Database string
 }
@@ -104,23 +104,12 @@ type Scalar struct {
 	Lambda func(before []Arg) []types.Type
 }
 
-// CastMode says what a cast does with a value that it cannot convert.
-type CastMode uint8
-
-// The cast modes.
-const (
-	CastANSI   CastMode = iota // raises an error
-	CastLegacy                 // Hive's rules: wraps, truncates or gives NULL
-	CastTry                    // ANSI rules, with NULL for an error
-	CastStore                  // ANSI rules for a table's column, with its length limit
-)
-
 // CastMode returns the mode of CAST and of implicit casts.
-func (e *Env) CastMode() CastMode {
+func (e *Env) CastMode() types.CastMode {
 	if e.ANSI {
-		return CastANSI
+		return types.CastANSI
 	}
-	return CastLegacy
+	return types.CastLegacy
 }
 
 // Generator is a function that turns one row into any number, such as explode.
