@@ -51,13 +51,13 @@ func TestKeyFromQuery(t *testing.T) {
 	}
 }
 
-func TestOnlyOneKeyIsRewritten(t *testing.T) {
+func TestOnlyTwoKeysAreRewritten(t *testing.T) {
 	queries, err := tpcds.queries()
 	if err != nil || len(queries) != 99 {
 		t.Fatalf("%d queries, %v", len(queries), err)
 	}
 	for _, q := range queries {
-		if rewritten := q.key != q.duckdb; rewritten != (q.name == "q78") {
+		if rewritten := q.key != q.duckdb; rewritten != (q.name == "q66" || q.name == "q78") {
 			t.Errorf("%s: rewritten is %v", q.name, rewritten)
 		}
 	}

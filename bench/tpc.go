@@ -47,12 +47,17 @@ func generateTPC(generator, dir string, scale float64) error {
 	return nil
 }
 
-// binaryRatio is the one expression, in TPC-DS query 78, on which the engines disagree:
-// DuckDB rounds the quotient in binary, so that an exact half may go down, where Spark
-// rounds a decimal half up. decimalRatio gets Spark's result from integers.
-var binaryRatio = regexp.MustCompile(`round\(\((ss_qty)\*1\.00\)/(\(\S+\)),2\) ratio`)
-
-const decimalRatio = `((200 * $1 + $2) // (2 * $2))::BIGINT * 0.01 ratio`
+// sparkRounding rewrites the two TPC-DS expressions whose result shows that DuckDB divides
+// decimals in binary, so that the answer key holds Spark's result.
+var sparkRounding = []struct {
+	pattern     *regexp.Regexp
+	replacement string
+}{
+	// Query 66: Spark rounds each quotient to six places before it sums them.
+	{regexp.MustCompile(`sum\((\w+/w_warehouse_sq_ft)\)`), `sum(round($1, 6))`},
+	// Query 78: Spark rounds an exact half up, where 23 / 40 in binary falls just short of one.
+	{regexp.MustCompile(`round\(\((ss_qty)\*1\.00\)/(\(\S+\)),2\)`), `((200 * $1 + $2) // (2 * $2))::BIGINT * 0.01`},
+}
 
 func tpcQueries(name string) ([]query, error) {
 	db, err := openDuckDB("", "")
@@ -64,11 +69,15 @@ func tpcQueries(name string) ([]query, error) {
 	var queries []query
 	for _, row := range rows {
 		text := strings.TrimSpace(row[1].Text)
+		key := text
+		for _, rewrite := range sparkRounding {
+			key = rewrite.pattern.ReplaceAllString(key, rewrite.replacement)
+		}
 		queries = append(queries, query{
 			name:    row[0].Text,
 			joinsql: strings.ReplaceAll(text, `"`, "`"), // in Spark, double quotes make a string
 			duckdb:  text,
-			key:     binaryRatio.ReplaceAllString(text, decimalRatio),
+			key:     key,
 		})
 	}
 	return queries, err
