@@ -7,3 +7,63 @@ type Registry struct {
 	Windows    map[string]*Window
 	Generators map[string]*Generator
 }
+
+// Family adds some related functions to a registry.
+type Family func(*Registry)
+
+// NewRegistry returns a registry of the functions of the families.
+func NewRegistry(families ...Family) *Registry {
+	r := &Registry{
+		Scalars:    make(map[string]*Scalar, 512),
+		Aggregates: make(map[string]*Aggregate, 96),
+		Windows:    map[string]*Window{},
+		Generators: map[string]*Generator{},
+	}
+	for _, family := range families {
+		family(r)
+	}
+	return r
+}
+
+// AddScalars declares scalar functions.
+func (r *Registry) AddScalars(list ...*Scalar) { add(r.Scalars, list) }
+
+// AddAggregates declares aggregate functions.
+func (r *Registry) AddAggregates(list ...*Aggregate) { add(r.Aggregates, list) }
+
+// AddWindows declares window functions.
+func (r *Registry) AddWindows(list ...*Window) { add(r.Windows, list) }
+
+// AddGenerators declares generators.
+func (r *Registry) AddGenerators(list ...*Generator) { add(r.Generators, list) }
+
+// All returns what every name of every kind of function stands for.
+func (r *Registry) All() map[string]*Info {
+	all := map[string]*Info{}
+	describe(all, r.Windows)
+	describe(all, r.Generators)
+	describe(all, r.Aggregates)
+	describe(all, r.Scalars)
+	return all
+}
+
+type declaration interface{ info() *Info }
+
+func (i *Info) info() *Info { return i }
+
+func add[D declaration](byName map[string]D, list []D) {
+	for _, d := range list {
+		for _, name := range d.info().Names {
+			if _, taken := byName[name]; taken {
+				panic("function " + name + " is declared twice")
+			}
+			byName[name] = d
+		}
+	}
+}
+
+func describe[D declaration](all map[string]*Info, byName map[string]D) {
+	for name, d := range byName {
+		all[name] = d.info()
+	}
+}

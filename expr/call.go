@@ -1,0 +1,37 @@
+package expr
+
+import (
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/types"
+)
+
+// NewCall resolves a call of fn, and casts the arguments to the types that it asks for.
+func NewCall(env *function.Env, fn *function.Scalar, args ...Expr) (Expr, error) {
+	sig, err := fn.Resolve.Named(fn.Name(), env, Args(args))
+	if err != nil {
+		return nil, err
+	}
+	typed := make([]Expr, len(args))
+	for i, arg := range args {
+		if lambda, ok := arg.(*Lambda); ok {
+			typed[i] = &Lambda{lambda.Params, CastTo(lambda.Body, sig.Args[i], env.CastMode())}
+		} else {
+			typed[i] = CastTo(arg, sig.Args[i], env.CastMode())
+		}
+	}
+	return &Call{Func: fn, Args: typed, Result: sig.Result, CanFail: sig.CanFail}, nil
+}
+
+// CanFail reports whether some row can make e raise an error.
+func CanFail(e Expr) bool { return Any(e, NodeCanFail) }
+
+// NodeCanFail is CanFail for the top node of e, whatever its operands do.
+func NodeCanFail(e Expr) bool {
+	switch e := e.(type) {
+	case *Call:
+		return e.CanFail
+	case *Cast:
+		return e.Mode == types.CastANSI || e.Mode == types.CastStore
+	}
+	return false
+}

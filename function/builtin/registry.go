@@ -1,0 +1,23 @@
+// Package builtin declares Spark's built-in functions and operators, one family to a file.
+package builtin
+
+import (
+	"sync"
+
+	"github.com/joinsql/joinsql/function"
+)
+
+var (
+	registryOnce sync.Once
+	registry     *function.Registry
+)
+
+// Registry returns the built-in functions. The caller must not change it.
+func Registry() *function.Registry {
+	registryOnce.Do(func() {
+		registry = function.NewRegistry(
+		// One line for each family.
+		)
+	})
+	return registry
+}
