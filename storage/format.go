@@ -1,0 +1,51 @@
+// Package storage presents a list of files of one format as a catalog.Table.
+//
+// A Format reads one file as it is stored. Table does the rest once for all
+// formats: it matches columns by name, widens their types, serves partition
+// values and missing columns as constants, and prunes files.
+package storage
+
+import (
+	"context"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/types"
+)
+
+// Format reads files of one kind, with fixed options. It is safe for concurrent use.
+type Format interface {
+	// Open reads what describes a file that is not empty, such as its footer, and
+	// leaves no descriptor open. declared is the table's stored columns, or nil
+	// while they are being inferred. A format whose files have no types of their
+	// own parses into those, and gives them as the file's schema.
+	Open(ctx context.Context, file *File, declared []types.Field) (Contents, error)
+	// NewReader returns a reader for one executor. It should allocate little until it is used.
+	NewReader() Reader
+}
+
+// Contents describes one file. It is safe for concurrent use. Columns are
+// named by position in Schema.
+type Contents interface {
+	Schema() []types.Field
+	// Stats may estimate Rows and leave Columns nil.
+	Stats() *catalog.Stats
+	// Parts divides the file, in order. It may leave out what the domains exclude.
+	Parts(ctx context.Context, domains map[int]catalog.Domain) ([]Part, error)
+}
+
+// Part is a piece of a file that one executor reads, such as a row group or a range of bytes.
+type Part struct {
+	Rows int64 // exact or estimated
+	// The rest mean what the format says.
+	Index          int
+	Offset, Length int64
+}
+
+// Reader reads parts one after another, of any files, reusing its buffers.
+type Reader interface {
+	// Read is catalog.Scanner's Scan for a part of contents, which the same Format
+	// opened. The request and the vectors follow the file's own schema. Successive
+	// calls may have different requests.
+	Read(ctx context.Context, contents Contents, part Part, request *catalog.ScanRequest, emit func(catalog.Rows) error) error
+	Close()
+}

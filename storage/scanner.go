@@ -1,0 +1,103 @@
+package storage
+
+import (
+	"context"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// NewScanner implements catalog.Table.
+func (t *Table) NewScanner(request *catalog.ScanRequest) catalog.Scanner {
+	return &scanner{table: t, request: request, reader: t.format.NewReader(), columns: make([]scanColumn, len(request.Columns))}
+}
+
+// scanner turns the rows of a Reader into those of the table.
+type scanner struct {
+	table   *Table
+	request *catalog.ScanRequest
+	reader  Reader
+
+	// These are bound to one file at a time.
+	file        *File
+	fileRequest *catalog.ScanRequest
+	columns     []scanColumn
+
+	rows catalog.Rows // the reader's
+}
+
+// scanColumn is where a requested column comes from: a constant, or a column of the file's request.
+type scanColumn struct {
+	constant *vector.Dictionary
+	value    types.Value // of constant
+	vector   *vector.Vector
+
+	source  int
+	widener *widener // nil if it is stored as it is wanted
+}
+
+func (s *scanner) Scan(ctx context.Context, split catalog.Split, emit func(catalog.Rows) error) error {
+	source := split.Source.(*Source)
+	if source.File != s.file {
+		if err := s.bind(source.File, source.contents.Schema()); err != nil {
+			return err
+		}
+	}
+	return s.reader.Read(ctx, source.contents, source.part, s.fileRequest, func(rows catalog.Rows) error {
+		s.rows = rows
+		return emit(s)
+	})
+}
+
+func (s *scanner) bind(file *File, fields []types.Field) error {
+	s.file, s.fileRequest = nil, &catalog.ScanRequest{}
+	s.fileRequest.Domains, _ = s.table.fileDomains(fields, s.request)
+	for i, column := range s.request.Columns {
+		wanted, c := s.table.schema[column].Type.Unbounded(), &s.columns[i]
+		if column >= s.table.stored {
+			c.setConstant(wanted, file.Partition[column-s.table.stored])
+			continue
+		}
+		at := findField(fields, s.table.schema[column].Name, column)
+		if at == absent {
+			c.setConstant(wanted, types.NullOf(wanted))
+			continue
+		}
+		stored := fields[at].Type.Unbounded()
+		if !readsAs(stored, wanted) {
+			return file.Errorf("column %s is stored as %s, which cannot be read as %s", fields[at].Name, stored, wanted)
+		}
+		*c = scanColumn{source: len(s.fileRequest.Columns)}
+		if !stored.Equal(wanted) {
+			c.widener = newWidener(stored, wanted)
+		}
+		s.fileRequest.Columns = append(s.fileRequest.Columns, at)
+	}
+	s.file = file
+	return nil
+}
+
+// setConstant keeps the dictionary if the value is the same, for consumers that remember it.
+func (c *scanColumn) setConstant(t types.Type, value types.Value) {
+	if c.constant == nil || !c.value.Identical(value) {
+		*c = scanColumn{constant: &vector.Dictionary{Values: vector.FromValues(t, value)}, value: value, vector: vector.New(t)}
+	}
+}
+
+func (s *scanner) Len() int { return s.rows.Len() }
+
+func (s *scanner) Column(i int) (*vector.Vector, error) {
+	c := &s.columns[i]
+	if c.constant != nil {
+		c.vector.SetConstant(c.constant, s.rows.Len())
+		return c.vector, nil
+	}
+	v, err := s.rows.Column(c.source)
+	if err != nil || c.widener == nil {
+		return v, err
+	}
+	return c.widener.widen(v), nil
+}
+
+func (s *scanner) Close() { s.reader.Close() }

@@ -1,0 +1,145 @@
+package storage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/types"
+)
+
+// maxOpenedForStats bounds the files that Stats opens: a query may go on to prune most of them.
+const maxOpenedForStats = 256
+
+// Stats implements catalog.Table. For very many files it scales up a sample,
+// and then gives bounds and NULL counts only for partition columns.
+func (t *Table) Stats(ctx context.Context) (*catalog.Stats, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.stats != nil {
+		return t.stats, nil
+	}
+	sample := t.sampleFiles()
+	all, err := t.describe(ctx, sample)
+	if err != nil {
+		return nil, err
+	}
+	stats := &catalog.Stats{Columns: make([]catalog.ColumnStats, len(t.schema))}
+	merged := make([]StatsMerger, t.stored)
+	for i, contents := range all {
+		own := contents.Stats()
+		stats.Rows += own.Rows
+		stats.Bytes += sample[i].Size
+		for column := range merged {
+			merged[column].Add(t.fileColumnStats(column, contents.Schema(), own), own.Rows)
+		}
+	}
+	for column := range merged {
+		stats.Columns[column] = merged[column].Stats()
+	}
+	if len(sample) < len(t.files) {
+		t.scaleUp(stats)
+	}
+	for i := range len(t.schema) - t.stored {
+		stats.Columns[t.stored+i] = t.partitionStats(i)
+	}
+	t.stats = stats
+	return stats, nil
+}
+
+func (t *Table) sampleFiles() []*File {
+	if len(t.files) <= maxOpenedForStats || !slices.ContainsFunc(t.files, func(f *File) bool { return !f.described() }) {
+		return t.files
+	}
+	sample := make([]*File, maxOpenedForStats)
+	for i := range sample {
+		sample[i] = t.files[i*len(t.files)/len(sample)]
+	}
+	return sample
+}
+
+func (t *Table) fileColumnStats(column int, fields []types.Field, own *catalog.Stats) catalog.ColumnStats {
+	wanted := t.schema[column]
+	at := findField(fields, wanted.Name, column)
+	if at == absent {
+		return catalog.ColumnStats{Nulls: own.Rows, NullsKnown: true}
+	}
+	if own.Columns == nil {
+		return catalog.ColumnStats{}
+	}
+	stats := own.Columns[at]
+	if !fields[at].Type.Unbounded().Equal(wanted.Type.Unbounded()) {
+		stats.Min, stats.Max = types.Value{}, types.Value{}
+	}
+	return stats
+}
+
+func (t *Table) scaleUp(stats *catalog.Stats) {
+	sampled := float64(stats.Bytes)
+	stats.Bytes = 0
+	for _, file := range t.files {
+		stats.Bytes += file.Size
+	}
+	factor := float64(stats.Bytes) / sampled
+	stats.Rows = int64(float64(stats.Rows) * factor)
+	for i, column := range stats.Columns {
+		stats.Columns[i] = catalog.ColumnStats{Bytes: int64(float64(column.Bytes) * factor)}
+	}
+}
+
+func (t *Table) partitionStats(i int) catalog.ColumnStats {
+	values := make([]types.Value, len(t.files))
+	for k, file := range t.files {
+		values[k] = file.Partition[i]
+	}
+	values = slices.DeleteFunc(values, types.Value.IsNull)
+	stats := catalog.ColumnStats{NullsKnown: len(values) == len(t.files)}
+	slices.SortFunc(values, types.Compare)
+	if values = slices.CompactFunc(values, types.Value.Identical); len(values) > 0 {
+		stats.Min, stats.Max, stats.Distinct = values[0], values[len(values)-1], int64(len(values))
+	}
+	return stats
+}
+
+// StatsMerger combines the bounds, NULL counts and sizes of the pieces of a column.
+type StatsMerger struct {
+	stats                   catalog.ColumnStats
+	unbounded, nullsUnknown bool
+}
+
+// Add takes in a piece of some rows.
+func (m *StatsMerger) Add(piece catalog.ColumnStats, rows int64) {
+	m.stats.Bytes += piece.Bytes
+	m.stats.Nulls += piece.Nulls
+	m.nullsUnknown = m.nullsUnknown || !piece.NullsKnown && rows > 0
+	switch {
+	case rows == 0 || piece.NullsKnown && piece.Nulls == rows:
+	case piece.Min.IsNull() || piece.Max.IsNull():
+		m.unbounded = true
+	default:
+		if m.stats.Min.IsNull() || types.Compare(piece.Min, m.stats.Min) < 0 {
+			m.stats.Min = piece.Min
+		}
+		if types.Compare(piece.Max, m.stats.Max) > 0 {
+			m.stats.Max = piece.Max
+		}
+	}
+}
+
+// Stats returns what is known of all the pieces.
+func (m *StatsMerger) Stats() catalog.ColumnStats {
+	stats := m.stats
+	stats.NullsKnown = !m.nullsUnknown
+	if m.unbounded {
+		stats.Min, stats.Max = types.Value{}, types.Value{}
+	}
+	return stats
+}
+
+// MayOverlap reports whether some rows, of which stats is true, may hold a value in the domain.
+func MayOverlap(domain catalog.Domain, stats catalog.ColumnStats, rows int64) bool {
+	if !domain.NotNull && (!stats.NullsKnown || stats.Nulls > 0) {
+		return true
+	}
+	return !(stats.NullsKnown && stats.Nulls == rows) && domain.Overlaps(stats.Min, stats.Max)
+}

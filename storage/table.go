@@ -1,0 +1,166 @@
+package storage
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/types"
+)
+
+// Definition says what a Table is made of.
+type Definition struct {
+	Format Format
+	Files  []*File // in the table's order
+	// Columns are those stored in the files. If nil, they are the merged schemas of all files.
+	Columns []types.Field
+	// Partitions are the columns that follow them, whose values each File carries.
+	// They hide stored columns of the same name.
+	Partitions []types.Field
+	Buckets    *catalog.Bucketing
+	Skew       *catalog.Skew
+}
+
+// Table is a catalog.Table over files.
+type Table struct {
+	format   Format
+	files    []*File
+	declared []types.Field // nil if the schema was inferred
+	schema   []types.Field
+	stored   int // how many columns of schema are not partition columns
+	layout   catalog.Layout
+
+	mu    sync.Mutex
+	stats *catalog.Stats
+}
+
+// NewTable returns the table of a definition. It opens the files only if it has to infer their schema.
+func NewTable(ctx context.Context, d Definition) (*Table, error) {
+	t := &Table{
+		format:   d.Format,
+		files:    slices.DeleteFunc(slices.Clone(d.Files), func(f *File) bool { return f.Size == 0 }),
+		declared: d.Columns,
+		layout:   catalog.Layout{Buckets: d.Buckets, Skew: d.Skew},
+	}
+	columns := d.Columns
+	if columns == nil {
+		inferred, err := t.inferColumns(ctx)
+		if err != nil {
+			return nil, err
+		}
+		columns = slices.DeleteFunc(inferred, func(f types.Field) bool { return findField(d.Partitions, f.Name, 0) != absent })
+	}
+	t.schema, t.stored = slices.Concat(columns, d.Partitions), len(columns)
+	for i := range d.Partitions {
+		t.layout.PartitionColumns = append(t.layout.PartitionColumns, t.stored+i)
+	}
+	return t, nil
+}
+
+func (t *Table) inferColumns(ctx context.Context) ([]types.Field, error) {
+	if len(t.files) == 0 {
+		return nil, CannotInferSchema.New("there is no file with data to take the columns from").WithHint("Declare the columns")
+	}
+	all, err := t.describe(ctx, t.files)
+	if err != nil {
+		return nil, err
+	}
+	columns := slices.Clone(all[0].Schema())
+	for i, contents := range all {
+		if types.Struct(columns...).Equal(types.Struct(contents.Schema()...)) {
+			continue
+		}
+		merged, conflict := mergeFields(columns, contents.Schema())
+		if conflict != nil {
+			return nil, CannotMergeSchemas.New("column %s is %s in %s but %s in the files before it",
+				conflict.Name, conflict.Type, t.files[i].Path, columns[findField(columns, conflict.Name, 0)].Type)
+		}
+		columns = merged
+	}
+	return columns, nil
+}
+
+func (t *Table) describe(ctx context.Context, files []*File) ([]Contents, error) {
+	all := make([]Contents, len(files))
+	return all, ForEach(ctx, len(files), func(i int) (err error) {
+		all[i], err = files[i].describe(ctx, t.format, t.declared)
+		return err
+	})
+}
+
+// Schema implements catalog.Table.
+func (t *Table) Schema() []types.Field { return t.schema }
+
+// Layout implements catalog.Table.
+func (t *Table) Layout() catalog.Layout { return t.layout }
+
+// Files returns the files that are not empty. The caller must not change the list.
+func (t *Table) Files() []*File { return t.files }
+
+// Source is the catalog.SplitSource of a Table.
+type Source struct {
+	File     *File
+	contents Contents
+	part     Part
+}
+
+func (s *Source) String() string { return s.File.Path }
+
+// Splits implements catalog.Table. It does not open files whose partition is excluded.
+func (t *Table) Splits(ctx context.Context, request *catalog.ScanRequest) ([]catalog.Split, error) {
+	files := slices.DeleteFunc(slices.Clone(t.files), func(f *File) bool { return t.excludesPartition(f, request) })
+	splits := make([][]catalog.Split, len(files))
+	err := ForEach(ctx, len(files), func(i int) (err error) {
+		splits[i], err = t.splitFile(ctx, files[i], request)
+		return err
+	})
+	return slices.Concat(splits...), err
+}
+
+func (t *Table) excludesPartition(file *File, request *catalog.ScanRequest) bool {
+	for i, value := range file.Partition {
+		if domain, ok := request.Domains[t.stored+i]; ok && !domain.Contains(value) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Table) splitFile(ctx context.Context, file *File, request *catalog.ScanRequest) ([]catalog.Split, error) {
+	contents, err := file.describe(ctx, t.format, t.declared)
+	if err != nil {
+		return nil, err
+	}
+	domains, possible := t.fileDomains(contents.Schema(), request)
+	if !possible {
+		return nil, nil
+	}
+	parts, err := contents.Parts(ctx, domains)
+	splits := make([]catalog.Split, len(parts))
+	for i, part := range parts {
+		splits[i] = catalog.Split{Rows: part.Rows, Bucket: file.Bucket, Run: file.Run, Source: &Source{file, contents, part}}
+	}
+	return splits, err
+}
+
+// fileDomains restates a request's domains for a file with the given fields,
+// and reports whether any of its rows may lie in them.
+func (t *Table) fileDomains(fields []types.Field, request *catalog.ScanRequest) (domains map[int]catalog.Domain, possible bool) {
+	for column, domain := range request.Domains {
+		if column >= t.stored {
+			continue
+		}
+		at := findField(fields, t.schema[column].Name, column)
+		if at == absent && domain.NotNull {
+			return nil, false
+		}
+		if at != absent && fields[at].Type.Unbounded().Equal(t.schema[column].Type.Unbounded()) {
+			if domains == nil {
+				domains = map[int]catalog.Domain{}
+			}
+			domains[at] = domain
+		}
+	}
+	return domains, true
+}
