@@ -78,3 +78,26 @@ func CanUpCast(from, to Type) bool {
 	}
 	return from.Kind == to.Kind || to.Kind == KindString
 }
+
+// AlwaysCasts reports whether an allowed cast between types that are not nested
+// succeeds for every value in ANSI mode, though it may round.
+func AlwaysCasts(from, to Type) bool {
+	switch {
+	case from.Kind == KindNull || to.Physical() == PhysBytes:
+		return true
+	case from.Kind == KindString:
+		return false
+	case to.Kind == KindDecimal:
+		source := from.AsDecimal()
+		room := to.WholeDigits() - source.WholeDigits() // rounding up may need one more digit
+		exact := from.Kind == KindDecimal || from.Kind == KindBoolean || from.IsInteger()
+		return exact && (room > 0 || room == 0 && to.Scale >= source.Scale)
+	case to.IsInteger():
+		return from.Kind == KindBoolean || from.IsInteger() && from.Kind <= to.Kind ||
+			from.Kind == KindDecimal && from.WholeDigits() < min(int(to.AsDecimal().Precision), wordDigits) ||
+			from.Kind == KindTimestamp && to.Kind == KindBigInt
+	case to.Kind == KindTimestamp:
+		return from.IsDatetime() || from.IsInteger()
+	}
+	return !to.IsInterval() || from.Kind == to.Kind
+}

@@ -84,7 +84,7 @@ func ParseFloat(s []byte, bitSize int) (float64, bool) {
 		s = s[:len(s)-1]
 	}
 	// Go allows underscores, and allocates for each error, so the syntax is checked first.
-	hex := len(body) > 1 && body[1]|lowerCaseBit == 'x' && bytes.IndexByte(body, '_') < 0
+	hex := len(body) > 1 && body[0] == '0' && body[1]|lowerCaseBit == 'x' && bytes.IndexByte(body, '_') < 0
 	if _, ok := scanNumeral(s); !ok && !hex {
 		return 0, false
 	}

@@ -98,6 +98,16 @@ func (v Value) SQL() string {
 	return v.String()
 }
 
+// Abridged is SQL for an error message: a long string is cut short.
+func (v Value) Abridged() string {
+	const limit = 200
+	if len(v.text) <= limit {
+		return v.SQL()
+	}
+	v.text = strings.ToValidUTF8(v.text[:limit], "")
+	return v.SQL() + "..."
+}
+
 func (v Value) constructorSQL() string {
 	name := kindNames[v.Type.Kind]
 	if v.Type.Kind == KindStruct {

@@ -2,8 +2,9 @@ package types
 
 import (
 	"bytes"
+	"maps"
+	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 	_ "time/tzdata" // for machines without a zone database; it is read only when a region is named
@@ -83,6 +84,27 @@ func (z *Zone) Abbreviation(instant int64) string {
 // ToLocal returns the wall-clock time at an instant.
 func (z *Zone) ToLocal(instant int64) int64 { return instant + z.Offset(instant) }
 
+// ToLocals is ToLocal for many instants. It returns them as they are, or in scratch.
+func (z *Zone) ToLocals(instants []int64, scratch *[]int64) []int64 {
+	if z.region == nil && z.offset == 0 {
+		return instants
+	}
+	*scratch = slices.Grow((*scratch)[:0], len(instants))[:len(instants)]
+	locals := *scratch
+	for i, instant := range instants {
+		locals[i] = z.ToLocal(instant)
+	}
+	return locals
+}
+
+// For returns the zone in which values of a datetime type are read: z for TIMESTAMP, otherwise UTC.
+func (z *Zone) For(t Type) *Zone {
+	if t.Kind == KindTimestamp {
+		return z
+	}
+	return UTC
+}
+
 // ToUTC returns the instant of a wall-clock time. As in Java, a time that occurs
 // twice is the earlier one, and a time that is skipped moves on by the length of the gap.
 func (z *Zone) ToUTC(local int64) int64 {
@@ -106,14 +128,13 @@ func (z *Zone) ToUTCPreferring(local, offset int64) int64 {
 
 // parseFixedZone reads Z, UTC, GMT, UT, an offset, or one of the last three names with an offset.
 func parseFixedZone(id []byte) (offset int64, ok bool) {
-	if string(id) == "Z" {
+	if string(id) == "Z" || string(id) == "Etc/UTC" {
 		return 0, true
 	}
-	for _, name := range [...]string{"UTC", "GMT", "UT", "Etc/UTC"} {
-		if rest, found := strings.CutPrefix(view(id), name); found && rest == "" {
-			return 0, true
-		} else if found && name != "Etc/UTC" {
-			return parseOffset(id[len(name):])
+	for _, name := range [...]string{"UTC", "GMT", "UT"} {
+		if strings.HasPrefix(view(id), name) {
+			offset, ok = parseOffset(id[len(name):])
+			return offset, ok || len(id) == len(name)
 		}
 	}
 	return parseOffset(id)
@@ -148,29 +169,31 @@ func parseOffset(s []byte) (offset int64, ok bool) {
 	return offset, ok
 }
 
-// regions remembers look-ups in the zone database. It keeps only so many failures.
-var regions struct {
-	byID     sync.Map // string to *time.Location
-	failures atomic.Int32
-}
+// regions remembers look-ups in the zone database, failed ones too. The map is
+// replaced, never changed, so that readers need no lock.
+var regions atomic.Pointer[map[string]*time.Location]
 
-const maxRememberedFailures = 1024
+// maxRemembered bounds regions, which starts again when junk has filled it.
+const maxRemembered = 1024
 
 func findRegion(id []byte) *time.Location {
 	if len(id) < 2 || len(id) > 64 || id[0] < 'A' || id[0] > 'Z' || bytes.ContainsAny(id, ". ") || string(id) == "Local" {
 		return nil
 	}
-	if known, ok := regions.byID.Load(view(id)); ok {
-		region, _ := known.(*time.Location)
+	var known map[string]*time.Location
+	if p := regions.Load(); p != nil {
+		known = *p
+	}
+	region, found := known[string(id)]
+	if found {
 		return region
 	}
-	region, err := time.LoadLocation(string(id))
-	if err == nil || regions.failures.Load() < maxRememberedFailures {
-		regions.byID.Store(string(id), region)
-		if err != nil {
-			regions.failures.Add(1)
-		}
+	region, _ = time.LoadLocation(string(id)) // nil on failure
+	next := map[string]*time.Location{string(id): region}
+	if len(known) < maxRemembered {
+		maps.Copy(next, known)
 	}
+	regions.Store(&next)
 	return region
 }
 
