@@ -36,6 +36,8 @@ type Query struct {
 	Executors int
 	BatchSize int    // at most vector.BatchSize
 	SpillDir  string // "" for the system's
+	// Warn tells the user of something that does not stop the query. Executors may call it at once.
+	Warn func(message string)
 
 	mu      sync.Mutex
 	closers []func()

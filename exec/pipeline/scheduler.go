@@ -27,6 +27,14 @@ type Partition struct{ Index, Count int }
 // Has reports whether the data's part i belongs to p. Their counts divide one another.
 func (p Partition) Has(i int) bool { return p.Count == 0 || i%p.Count == p.Index }
 
+// Share returns p's part of n things in a row, as a range.
+func (p Partition) Share(n int) (from, to int) {
+	if p.Count == 0 {
+		return 0, n
+	}
+	return p.Index * n / p.Count, (p.Index + 1) * n / p.Count
+}
+
 // NewScheduler returns a scheduler of n executors.
 func NewScheduler(ctx context.Context, n int) *Scheduler {
 	s := &Scheduler{ctx: ctx}

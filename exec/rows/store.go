@@ -5,6 +5,7 @@ package rows
 import (
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/planner/physical"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -85,6 +86,12 @@ func (s *Store) Finish(scheduler *pipeline.Scheduler) error {
 		}
 		s.summary.merge(&w.summary)
 	}
+	for i, in := range s.interners {
+		if column := &s.summary.Columns[i]; in != nil && in.dictionary != nil {
+			column.coded = !column.flat
+			column.add(in.dictionary.Values)
+		}
+	}
 	return err
 }
 
@@ -99,7 +106,7 @@ func (s *Store) Summary() *Summary { return &s.summary }
 
 // Dictionary returns the dictionary of a column that is read back as codes in every chunk, or nil.
 func (s *Store) Dictionary(column int) *vector.Dictionary {
-	if s.interners[column] == nil || s.summary.Columns[column].flat {
+	if !s.summary.Columns[column].coded {
 		return nil
 	}
 	return s.interners[column].dictionary
@@ -136,6 +143,21 @@ func (s *Store) Stream(chunks []*Chunk) pipeline.Stream {
 		return s.Each(scheduler, chunks, func(e *pipeline.Executor, _ int, b *vector.Batch) error {
 			return s.op.EmitSliced(e, b, emit)
 		})
+	}
+}
+
+// Divided returns a stream of the chunks in the scheduler's partition.
+func (s *Store) Divided(division physical.Division) pipeline.Stream {
+	return func(scheduler *pipeline.Scheduler, emit pipeline.Emit) error {
+		if division == physical.ByHash {
+			return s.Stream(s.Chunks(scheduler.Partition))(scheduler, emit)
+		}
+		chunks := s.Chunks(pipeline.Partition{})
+		if division == physical.BySplit {
+			from, to := scheduler.Partition.Share(len(chunks))
+			chunks = chunks[from:to]
+		}
+		return s.Stream(chunks)(scheduler, emit)
 	}
 }
 

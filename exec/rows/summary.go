@@ -14,13 +14,15 @@ type Summary struct {
 	Columns     []ColumnSummary
 }
 
-// ColumnSummary describes the chunks of a column that are not held as codes.
+// ColumnSummary describes one column.
 type ColumnSummary struct {
 	// Min and Max bound the values, other than NULL, of a type that FitsInt64, or the
 	// lengths of strings. With no such value Min is greater than Max.
 	Min, Max int64
-	HasNull  bool
-	flat     bool
+	HasNull  bool // false only if no row is NULL
+
+	flat  bool // some chunk holds values
+	coded bool // every chunk holds codes
 }
 
 func newSummary(columns int) Summary {
@@ -37,7 +39,8 @@ func (s *Summary) merge(other *Summary) {
 	s.Spilled = s.Spilled || other.Spilled
 	for i, o := range other.Columns {
 		c := &s.Columns[i]
-		*c = ColumnSummary{min(c.Min, o.Min), max(c.Max, o.Max), c.HasNull || o.HasNull, c.flat || o.flat}
+		c.Min, c.Max = min(c.Min, o.Min), max(c.Max, o.Max)
+		c.HasNull, c.flat = c.HasNull || o.HasNull, c.flat || o.flat
 	}
 }
 

@@ -1,0 +1,3 @@
+// Package simd holds the few kernels that are written in assembly, each with
+// a twin in Go for other processors.
+package simd

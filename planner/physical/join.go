@@ -1,0 +1,93 @@
+package physical
+
+import (
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/planner/joinspec"
+)
+
+// Join is three independent choices: what comes out (Kind), which rows meet
+// (Placement) and how pairs are found among them (Matcher). Its inputs are left
+// and right, and its output is any of their columns and Mark.
+type Join struct {
+	Base
+	Kind      joinspec.Kind
+	Placement Placement
+	Matcher   Matcher
+	Build     joinspec.Side // the side that is held
+
+	// A pair matches if it satisfies Condition. If there are Alternatives instead,
+	// it matches if it satisfies any; they exclude one another.
+	Condition
+	Alternatives []Condition
+	Bounds       []RangeBound // more terms of the condition, for the Range matcher
+	Mark         *expr.Column
+
+	// Splits is the number of parts of the probe side under PerSplit placement.
+	Splits int
+	// SplitHot lets all executors share a shuffle partition that turns out to be hot.
+	SplitHot *HotPartition
+
+	// For EXPLAIN.
+	Strategy   joinspec.Strategy
+	Reductions []*KeyFilter // the filters that this join's keys put on scans
+	Notes      []string
+	Candidates []Candidate
+}
+
+// Condition is equal keys, each a column of either side, and whatever else must be true.
+type Condition struct {
+	Keys     []joinspec.Key
+	Residual []expr.Expr
+}
+
+// RangeBound is the term Build Op Probe, where Op is <, <=, > or >=. A join has
+// at most one in each direction.
+type RangeBound struct {
+	Build *expr.Column
+	Op    expr.CompareOp
+	Probe *expr.Column
+}
+
+// Condition returns the bound as a comparison.
+func (b RangeBound) Condition() expr.Expr {
+	return &expr.Compare{Op: b.Op, Left: b.Build, Right: b.Probe}
+}
+
+// Placement says which rows of a join's sides meet.
+type Placement uint8
+
+// The placements.
+const (
+	// Whole lets every probe row meet the whole build side, or under PerBucket its whole bucket.
+	Whole Placement = iota
+	// Shuffled pairs the partitions of two shuffle exchanges.
+	Shuffled
+	// PerSplit gives each part of the probe side only the build rows that it refers to.
+	PerSplit
+)
+
+// Matcher says how pairs are found.
+type Matcher uint8
+
+// The matchers.
+const (
+	Hash  Matcher = iota // with no keys, this is a nested loop
+	Merge                // both inputs are sorted on the keys, ascending with NULLs first
+	Range
+)
+
+// HotPartition says when a shuffle partition is hot: it has Factor times the
+// rows of the median one, and at least Rows rows and Bytes bytes.
+type HotPartition struct {
+	Factor      float64
+	Rows, Bytes int64
+}
+
+// Candidate is a strategy that the optimizer weighed.
+type Candidate struct {
+	Strategy joinspec.Strategy
+	Build    joinspec.Side
+	Cost     float64 // estimated nanoseconds
+	Illegal  string  // why it cannot be used, if it cannot
+	Chosen   bool
+}

@@ -1,0 +1,125 @@
+package physical
+
+import (
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/types"
+)
+
+// Stage is a tree of operators whose rows are held for later stages, or returned
+// to the user. A stage ends only where rows must be held anyway, so a chain of
+// probes is one stage.
+type Stage struct {
+	ID   int
+	Root Node
+	// Shuffle, if not nil, says how the rows are partitioned.
+	Shuffle *Shuffle
+	// Repeated stages depend on a round of recursion. They run whenever they are read.
+	Repeated bool
+}
+
+// Columns returns the stage's output.
+func (s *Stage) Columns() []*expr.Column { return s.Root.Info().Output }
+
+// Shuffle partitions rows by the hash of their keys.
+type Shuffle struct {
+	Keys       []*expr.Column
+	Partitions int
+	// Hot lists keys whose rows go to one more partition, after the others.
+	Hot [][]types.Value
+}
+
+// Division says which of its rows a source outputs when it runs for one partition.
+type Division uint8
+
+// The divisions.
+const (
+	Undivided Division = iota
+	ByHash             // those of that shuffle partition or bucket
+	BySplit            // that share of its consecutive splits
+)
+
+// Exchange reads the rows of another stage.
+type Exchange struct {
+	Base
+	Stage    *Stage
+	Sources  []*expr.Column // the stage's column for each output column
+	Division Division
+	Purpose  string // for EXPLAIN: "broadcast", "shuffle", or the name of a CTE
+}
+
+// Scan reads a table and keeps the rows that pass its filters. Its output is any of the columns read.
+type Scan struct {
+	Base
+	Table       catalog.Table
+	Name, Alias string
+	Read        []*expr.Column
+	Positions   []int // of each column read, in the table's schema
+	Conditions  []expr.Expr
+	Domains     map[int]catalog.Domain // what the conditions imply, for skipping
+	KeyFilters  []*KeyFilter
+	Division    Division
+	// Order, if not nil, asks for the sorted runs of a bucket to be merged on these keys.
+	Order []expr.SortKey
+}
+
+// KeyFilter drops the rows of a scan whose value in Target is NULL or not among
+// the values of Source in an earlier stage. It may let other rows pass.
+type KeyFilter struct {
+	Stage  *Stage
+	Source *expr.Column
+	Target *expr.Column
+	// SkipOnly uses the keys to skip partitions and row groups, and tests no rows.
+	SkipOnly bool
+}
+
+// PerBucket runs its input once for each bucket, each time on one executor.
+type PerBucket struct {
+	Base
+	Buckets int
+}
+
+// Recursive outputs its first input, and then its second again and again,
+// until that gives no rows. Their columns correspond by position.
+type Recursive struct {
+	Base
+	Name      string
+	MaxRounds int
+}
+
+// LastRound reads what an enclosing Recursive output in its last round.
+type LastRound struct {
+	Base
+	Of      *Recursive
+	Sources []*expr.Column // of the Recursive's output
+}
+
+// StageStats is what a finished stage measured.
+type StageStats struct {
+	Rows, Bytes int64
+	// LargestPartition is the rows of the fullest partition of a shuffle.
+	LargestPartition int64
+}
+
+// Dependencies returns the stages that s reads, directly or through Repeated stages.
+func (s *Stage) Dependencies() []*Stage {
+	var stages []*Stage
+	add := func(stage *Stage) {
+		if stage.Repeated {
+			stages = append(stages, stage.Dependencies()...)
+		} else {
+			stages = append(stages, stage)
+		}
+	}
+	Walk(s.Root, func(n Node) {
+		switch n := n.(type) {
+		case *Exchange:
+			add(n.Stage)
+		case *Scan:
+			for _, filter := range n.KeyFilters {
+				add(filter.Stage)
+			}
+		}
+	})
+	return stages
+}
