@@ -59,3 +59,17 @@ func TestGapsAndOverlaps(t *testing.T) {
 		}
 	}
 }
+
+func TestRegionTablesAgreeWithPackageTime(t *testing.T) {
+	for _, id := range []string{"America/Los_Angeles", "Africa/Cairo", "Africa/Casablanca", "Australia/Lord_Howe", "Pacific/Apia"} {
+		zone, err := LoadZone(id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for instant := int64(-400 * MicrosPerDay); instant < 1<<52+400*MicrosPerDay; instant += 25 * MicrosPerHour {
+			if _, want := time.UnixMicro(instant).In(zone.region.location).Zone(); zone.Offset(instant) != int64(want)*MicrosPerSecond {
+				t.Fatalf("%s at %d has the offset %d, want %d s", id, instant, zone.Offset(instant), want)
+			}
+		}
+	}
+}

@@ -20,12 +20,20 @@ func CanCast(from, to Type, mode CastMode) bool {
 		return true
 	case to.Kind == KindString:
 		return mode != CastStore || !from.IsNested()
+	case from.Kind == KindMap && to.Kind == KindMap && mayGiveNull(from.Key(), to.Key(), mode):
+		return false
 	case from.IsNested() || to.IsNested():
 		return from.Kind == to.Kind && allFields(from, to, func(from, to Type) bool { return CanCast(from, to, mode) })
 	case mode == CastStore:
 		return canStoreScalar(from, to)
 	}
 	return canCastScalar(from, to) || mode == CastLegacy && canCastOnlyInLegacy(from, to)
+}
+
+// mayGiveNull reports whether the mode answers some value with NULL, which a map's key cannot be.
+func mayGiveNull(from, to Type, mode CastMode) bool {
+	wraps := from.IsInteger() && to.IsInteger()
+	return !AlwaysCasts(from, to) && (mode == CastTry || mode == CastLegacy && !wraps)
 }
 
 func allFields(from, to Type, holds func(from, to Type) bool) bool {

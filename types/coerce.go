@@ -122,9 +122,9 @@ func Comparison(a, b Type, ansi bool) (Type, bool) {
 	case a.IsNested() || b.IsNested():
 		return widerByPosition(a, b, ansi)
 	case a.Kind == KindString && b.Kind != KindString && b.Kind != KindNull:
-		return comparisonWithString(b, ansi), true
+		return comparisonWithString(b, ansi), !ansi || !b.IsInterval()
 	case b.Kind == KindString && a.Kind != KindString && a.Kind != KindNull:
-		return comparisonWithString(a, ansi), true
+		return comparisonWithString(a, ansi), !ansi || !a.IsInterval()
 	}
 	return Wider(a, b, ansi)
 }

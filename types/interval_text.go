@@ -10,7 +10,7 @@ import (
 
 // Classes of errors in intervals.
 const (
-	InvalidIntervalFormat sqlerr.Class = "INVALID_INTERVAL_FORMAT"
+	InvalidIntervalFormat sqlerr.Class = "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING"
 	mixedIntervalUnits    sqlerr.Class = "_LEGACY_ERROR_TEMP_0029"
 )
 

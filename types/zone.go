@@ -1,13 +1,9 @@
 package types
 
 import (
-	"bytes"
-	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
-	_ "time/tzdata" // for machines without a zone database; it is read only when a region is named
 
 	"github.com/joinsql/joinsql/internal/sqlerr"
 )
@@ -15,14 +11,15 @@ import (
 const (
 	invalidTimeZone sqlerr.Class = "INVALID_TIMEZONE"
 
-	maxZoneOffset = 18 * MicrosPerHour
+	// MaxZoneOffset is the furthest that a zone may be from UTC.
+	MaxZoneOffset = 18 * MicrosPerHour
 )
 
 // Zone is a time zone: a fixed offset or a region. It is safe for concurrent use.
 type Zone struct {
 	id     string
-	offset int64          // of a fixed zone, in microseconds east of Greenwich
-	region *time.Location // nil for a fixed zone
+	offset int64   // of a fixed zone, in microseconds east of Greenwich
+	region *region // nil for a fixed zone
 }
 
 // UTC is the zone without an offset.
@@ -49,9 +46,12 @@ func FindZone(id []byte) (Zone, bool) {
 	if full, ok := shortZoneIDs[string(id)]; ok {
 		return FindZone([]byte(full))
 	}
-	region := findRegion(id)
-	return Zone{region: region}, region != nil
+	r := findRegion(id)
+	return Zone{region: r}, r != nil
 }
+
+// FixedZone returns the zone, without an ID, that is always so many microseconds ahead of UTC.
+func FixedZone(offset int64) Zone { return Zone{offset: offset} }
 
 // String returns the ID that the zone was loaded by.
 func (z *Zone) String() string { return z.id }
@@ -64,12 +64,7 @@ func (z *Zone) Offset(instant int64) int64 {
 	if z.region == nil {
 		return z.offset
 	}
-	return z.regionOffset(instant)
-}
-
-func (z *Zone) regionOffset(instant int64) int64 {
-	_, seconds := time.UnixMicro(instant).In(z.region).Zone()
-	return int64(seconds) * MicrosPerSecond
+	return z.region.offset(instant)
 }
 
 // Abbreviation returns the short name of a region at an instant, such as PDT, and the ID of a fixed zone.
@@ -77,7 +72,7 @@ func (z *Zone) Abbreviation(instant int64) string {
 	if z.region == nil {
 		return z.id
 	}
-	name, _ := time.UnixMicro(instant).In(z.region).Zone()
+	name, _ := time.UnixMicro(instant).In(z.region.location).Zone()
 	return name
 }
 
@@ -111,7 +106,7 @@ func (z *Zone) ToUTC(local int64) int64 {
 	if z.region == nil {
 		return local - z.offset
 	}
-	return z.ToUTCPreferring(local, z.regionOffset(local-MicrosPerDay))
+	return z.ToUTCPreferring(local, z.region.offset(local-MicrosPerDay))
 }
 
 // ToUTCPreferring is ToUTC that keeps a given offset if the time can have it.
@@ -162,49 +157,9 @@ func parseOffset(s []byte) (offset int64, ok bool) {
 		}
 	}
 	offset = int64(hours*3600+minutes*60+seconds) * MicrosPerSecond
-	ok = ok && len(rest) == 0 && minutes < 60 && seconds < 60 && offset <= maxZoneOffset
+	ok = ok && len(rest) == 0 && minutes < 60 && seconds < 60 && offset <= MaxZoneOffset
 	if negative {
 		offset = -offset
 	}
 	return offset, ok
-}
-
-// regions remembers look-ups in the zone database, failed ones too. The map is
-// replaced, never changed, so that readers need no lock.
-var regions atomic.Pointer[map[string]*time.Location]
-
-// maxRemembered bounds regions, which starts again when junk has filled it.
-const maxRemembered = 1024
-
-func findRegion(id []byte) *time.Location {
-	if len(id) < 2 || len(id) > 64 || id[0] < 'A' || id[0] > 'Z' || bytes.ContainsAny(id, ". ") || string(id) == "Local" {
-		return nil
-	}
-	var known map[string]*time.Location
-	if p := regions.Load(); p != nil {
-		known = *p
-	}
-	region, found := known[string(id)]
-	if found {
-		return region
-	}
-	region, _ = time.LoadLocation(string(id)) // nil on failure
-	next := map[string]*time.Location{string(id): region}
-	if len(known) < maxRemembered {
-		maps.Copy(next, known)
-	}
-	regions.Store(&next)
-	return region
-}
-
-// shortZoneIDs holds the three-letter IDs that Java still accepts.
-var shortZoneIDs = map[string]string{
-	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires",
-	"ART": "Africa/Cairo", "AST": "America/Anchorage", "BET": "America/Sao_Paulo", "BST": "Asia/Dhaka",
-	"CAT": "Africa/Harare", "CNT": "America/St_Johns", "CST": "America/Chicago", "CTT": "Asia/Shanghai",
-	"EAT": "Africa/Addis_Ababa", "ECT": "Europe/Paris", "EST": "-05:00", "HST": "-10:00",
-	"IET": "America/Indiana/Indianapolis", "IST": "Asia/Kolkata", "JST": "Asia/Tokyo", "MIT": "Pacific/Apia",
-	"MST": "-07:00", "NET": "Asia/Yerevan", "NST": "Pacific/Auckland", "PLT": "Asia/Karachi",
-	"PNT": "America/Phoenix", "PRT": "America/Puerto_Rico", "PST": "America/Los_Angeles",
-	"SST": "Pacific/Guadalcanal", "VST": "Asia/Ho_Chi_Minh",
 }

@@ -11,6 +11,7 @@ import (
 const (
 	notAllowed       sqlerr.Class = "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION"
 	notAllowedInANSI sqlerr.Class = "DATATYPE_MISMATCH.CAST_WITH_CONF_SUGGESTION"
+	needsFunction    sqlerr.Class = "DATATYPE_MISMATCH.CAST_WITH_FUNC_SUGGESTION"
 	overflowInInsert sqlerr.Class = "CAST_OVERFLOW_IN_TABLE_INSERT"
 	tooLong          sqlerr.Class = "EXCEED_LIMIT_LENGTH"
 )
@@ -20,6 +21,10 @@ func Check(from, to types.Type, mode types.CastMode) error {
 	switch {
 	case types.CanCast(from, to, mode):
 		return nil
+	case from.Kind == types.KindDate && to.IsNumeric():
+		return needsFunction.New("cannot cast DATE to %s", to.SQL()).WithHint("Use unix_date for the days since 1970")
+	case from.IsNumeric() && to.Kind == types.KindDate:
+		return needsFunction.New("cannot cast %s to DATE", from.SQL()).WithHint("Use date_from_unix_date, or to_date with a pattern")
 	case mode == types.CastANSI && types.CanCast(from, to, types.CastLegacy):
 		return notAllowedInANSI.New("cannot cast %s to %s in ANSI mode", from.SQL(), to.SQL()).
 			WithHint("SET spark.sql.ansi.enabled=false allows it")
@@ -70,7 +75,7 @@ func CanFail(from, to types.Type, mode types.CastMode) bool {
 		}
 		return false
 	case mode == types.CastLegacy:
-		return to.IsInterval() && from.Kind != to.Kind || from.IsInterval() && to.IsInteger()
+		return to.IsInterval() && from.Kind != to.Kind || from.IsInterval() && to.IsNumeric()
 	}
 	return !types.AlwaysCasts(from, to)
 }

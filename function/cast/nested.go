@@ -61,6 +61,7 @@ func (c *caster) list(members []step) step {
 	}
 }
 
+// dropMapsWithNullKeys deals with a key such as NaN, which as a decimal is NULL in every mode.
 func dropMapsWithNullKeys(maps *vector.Vector) {
 	keys := maps.Children()[0]
 	if !keys.MayHaveNulls() {
