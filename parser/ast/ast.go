@@ -15,6 +15,15 @@ type At struct{ Span sqlerr.Span }
 // Pos returns the bytes of the statement that the node was read from.
 func (a At) Pos() sqlerr.Span { return a.Span }
 
+// SetPos moves the node.
+func (a *At) SetPos(span sqlerr.Span) { a.Span = span }
+
+// placed is a node whose place is set once all of it has been read.
+type placed interface {
+	Node
+	SetPos(sqlerr.Span)
+}
+
 // Ident is a single name. The zero Ident stands for a name that was left out.
 type Ident struct {
 	At

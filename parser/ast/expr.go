@@ -4,7 +4,7 @@ import "github.com/joinsql/joinsql/types"
 
 // Expr is a scalar expression. Besides the types in this file, *Name is one.
 type Expr interface {
-	Node
+	placed
 	expr()
 }
 

@@ -1,8 +1,6 @@
 package ast
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/joinsql/joinsql/types"
@@ -55,11 +53,6 @@ func QuoteName(name string) string {
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 }
 
-// QuoteString returns s as a string literal.
-func QuoteString(s string) string {
-	return "'" + strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), "'", `\'`) + "'"
-}
-
 type printer struct {
 	strings.Builder
 	bare bool // print for a column's name
@@ -102,7 +95,7 @@ func (p *printer) expr(e Expr) {
 	case *Case:
 		p.caseWhen(e)
 	case *Cast:
-		p.print(when(e.Try, "TRY_")+"CAST(% AS "+strings.ToUpper(e.Type.String())+")", e.Expr)
+		p.print(when(e.Try, "TRY_")+"CAST(% AS "+e.Type.SQL()+")", e.Expr)
 	case *Call:
 		p.call(e)
 	case *NamedArg:
@@ -136,7 +129,7 @@ func (p *printer) leaf(e Expr) string {
 	case *Literal:
 		return p.value(e.Value)
 	case *TypedLiteral:
-		return strings.ToUpper(e.Type.String()) + " " + QuoteString(e.Text)
+		return e.Type.SQL() + " " + types.QuoteString(e.Text)
 	case *Param:
 		if e.Name == "" {
 			return "?"
@@ -163,19 +156,10 @@ func star(e *Star) string {
 }
 
 func (p *printer) value(v types.Value) string {
-	switch {
-	case v.IsNull():
-		return "NULL"
-	case v.Type.Kind == types.KindString && p.bare:
-		return v.Text()
-	case v.Type.Kind == types.KindString:
-		return QuoteString(v.Text())
-	case v.Type.Kind == types.KindBinary:
-		return fmt.Sprintf("X'%X'", v.Text())
-	case v.Type.IsInteger():
-		return strconv.FormatInt(v.Int(), 10)
+	if p.bare && !v.IsNull() && v.Type.Kind != types.KindBinary {
+		return v.String()
 	}
-	return fmt.Sprint(v)
+	return v.SQL()
 }
 
 func (p *printer) predicate(e Expr) {
@@ -188,7 +172,7 @@ func (p *printer) predicate(e Expr) {
 	case *InQuery:
 		p.print("(% "+when(e.Not, "NOT ")+"IN (listquery()))", e.Expr)
 	case *Like:
-		escape := when(e.Escape != "", " ESCAPE "+QuoteString(e.Escape))
+		escape := when(e.Escape != "", " ESCAPE "+types.QuoteString(e.Escape))
 		p.print("(% "+when(e.Not, "NOT ")+string(e.Op)+" %"+escape+")", e.Expr, e.Pattern)
 	case *LikeList:
 		p.print("(% "+when(e.Not, "NOT ")+string(e.Op)+when(e.All, " ALL ")+when(!e.All, " ANY "), e.Expr)

@@ -119,7 +119,7 @@ type Hint struct {
 
 // Relation is an item of FROM. Besides the types below, *Values is one.
 type Relation interface {
-	Node
+	placed
 	relation()
 }
 

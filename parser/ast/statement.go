@@ -2,7 +2,7 @@ package ast
 
 // Statement is a *Query, or one of the statements of this file and ddl.go.
 type Statement interface {
-	Node
+	placed
 	statement()
 }
 

@@ -1,0 +1,108 @@
+package parser
+
+import "strings"
+
+// Source is one statement of a script.
+type Source struct {
+	Text   string // without its semicolon or the comments around it
+	Offset int    // of Text in the script, in bytes
+}
+
+// Split cuts a script into statements at the semicolons that are outside
+// strings, quoted names and comments. It leaves every error to Parse.
+func Split(script string) []Source {
+	sources, _ := split(script)
+	return sources
+}
+
+// Complete reports whether every statement of the input has its semicolon, so
+// that a REPL need not ask for another line.
+func Complete(input string) bool {
+	_, complete := split(input)
+	return complete
+}
+
+func split(script string) (sources []Source, complete bool) {
+	for pos := 0; ; {
+		first := scanCode(script, pos)
+		if first.Kind == endOfInput {
+			return sources, true
+		}
+		end, stop := statementEnd(script, first.Start)
+		if end > first.Start {
+			sources = append(sources, Source{script[first.Start:end], first.Start})
+		}
+		if stop == len(script) {
+			return sources, false
+		}
+		pos = stop + 1
+	}
+}
+
+// statementEnd returns the end of the last token of the statement at pos, and
+// the offset of its semicolon or else the length of the script.
+func statementEnd(script string, pos int) (end, stop int) {
+	if start, ok := rawSetting(script, pos); ok {
+		return settingEnd(script, start)
+	}
+	for {
+		t := scanCode(script, pos)
+		if t.Kind == endOfInput || script[t.Start] == ';' {
+			return pos, t.Start
+		}
+		pos = t.End
+	}
+}
+
+// rawSetting reports whether the statement at pos is a SET or RESET whose rest
+// is raw text and not tokens, and where that text starts.
+func rawSetting(script string, pos int) (start int, ok bool) {
+	is := func(t Token, word string) bool { return strings.EqualFold(script[t.Start:t.End], word) }
+	first := scanCode(script, pos)
+	if !is(first, "SET") {
+		return first.End, is(first, "RESET")
+	}
+	second := scanCode(script, first.End)
+	return first.End, !is(second, "TIME") || !is(scanCode(script, second.End), "ZONE")
+}
+
+// settingEnd is statementEnd for raw text. There a comment needs a space before
+// it, and /* one after it too, since /logs/*/a is a path. The quote of it's
+// opens no string.
+func settingEnd(script string, start int) (end, stop int) {
+	end = start
+	for pos := start; pos < len(script); {
+		if n := span(script[pos:], isSpace); n > 0 {
+			pos += n
+			if rest := script[pos:]; strings.HasPrefix(rest, "--") || strings.HasPrefix(rest, "/* ") {
+				comment := scan(script, pos)
+				if comment.Kind == Invalid {
+					return len(script), len(script)
+				}
+				pos = comment.End
+			}
+			continue
+		}
+		switch c := script[pos]; {
+		case c == '\\' && pos+1 < len(script) && isQuote(script[pos+1]):
+			pos += 2
+		case c == ';':
+			return end, pos
+		case isQuote(c) && !isWordRune(rune(script[pos-1])):
+			pos += quotedOnLine(script[pos:])
+		default:
+			pos++
+		}
+		end = pos
+	}
+	return end, len(script)
+}
+
+// quotedOnLine returns the length of the quoted text that s begins with, or 1
+// if the quote is not closed on its line, as in SET quote=".
+func quotedOnLine(s string) int {
+	if kind, n := scanQuoted(s); kind != Invalid && !strings.Contains(s[:n], "\n") {
+		return n
+	}
+	return 1
+}
