@@ -3,6 +3,8 @@ package parser
 import (
 	"fmt"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/joinsql/joinsql/internal/sqlerr"
 )
 
@@ -53,8 +55,26 @@ func (p *parser) expected(what string) {
 		err.Hint = "A hint goes straight after SELECT"
 	case t.kind == String && p.sql[t.start] == '"':
 		err.Hint = "Double quotes make a string; quote a name with backticks"
+	default:
+		err.Hint = p.misspeltClause()
 	}
 	p.fail(err)
+}
+
+// misspeltClause returns a hint if the next word is nearly that of a clause, or
+// the word before it, which may have been taken for an alias: SELECT * FORM t.
+func (p *parser) misspeltClause() string {
+	for _, t := range p.tokens[max(p.pos-1, 0) : p.pos+1] {
+		if t.kind != Word || len(t.key) < 3 || isKeyword(t.key) {
+			continue
+		}
+		for _, clause := range []string{"FROM", "JOIN", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION"} {
+			if t.key[0] == clause[0] && len(t.key) <= len(clause)+1 && levenshtein.ComputeDistance(t.key, clause) <= 2 {
+				return fmt.Sprintf("Did you mean %s for %s?", clause, p.describe(&t))
+			}
+		}
+	}
+	return ""
 }
 
 // unsupported refuses the feature that begins at the next token.

@@ -26,7 +26,7 @@
 // For example, the first block is lowered to the second:
 //
 //	select a || b x from s full join t on s.k = t.k in (1) where v[0] is null
-//	select _2(_0 * _1) from _3 join _7 on (_4 = _5) in (_6) where (_9(_8, _10)) is null
+//	select _2(_0 * _1) from _3 join _4 on (_5 = _6) in (_7) where (_10(_8, _9)) is null
 //
 // Where an operand is due a word is a name, unless it begins a form such as
 // CASE .. WHEN. Where an operator is due a word is an alias, unless what
