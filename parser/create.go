@@ -71,9 +71,14 @@ func (p *parser) createIndex() ast.Statement {
 	return index
 }
 
-// keyColumn reads a column of an index or key, whose direction does not matter.
+// keyColumn reads a column of an index or key, whose prefix length and
+// direction do not matter, since none is built or enforced.
 func (p *parser) keyColumn() ast.Ident {
 	column := p.ident()
+	if p.accept("(") {
+		p.integer()
+		p.expect(")")
+	}
 	p.acceptOne("ASC", "DESC")
 	return column
 }
