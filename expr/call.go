@@ -2,7 +2,7 @@ package expr
 
 import (
 	"github.com/joinsql/joinsql/function"
-	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/function/cast"
 )
 
 // NewCall resolves a call of fn, and casts the arguments to the types that it asks for.
@@ -31,7 +31,7 @@ func NodeCanFail(e Expr) bool {
 	case *Call:
 		return e.CanFail
 	case *Cast:
-		return e.Mode == types.CastANSI || e.Mode == types.CastStore
+		return cast.CanFail(e.Input.Type(), e.To, e.Mode)
 	}
 	return false
 }
