@@ -103,6 +103,12 @@ func AddExact(a, b int64) (sum int64, ok bool) {
 	return sum, (a^sum)&(b^sum) >= 0
 }
 
+// SubExact returns a - b and whether it fit.
+func SubExact(a, b int64) (difference int64, ok bool) {
+	difference = a - b
+	return difference, (a^b)&(a^difference) >= 0
+}
+
 // MulExact returns a * b and whether it fit.
 func MulExact(a, b int64) (product int64, ok bool) { return MulInt64s(a, b).Int64() }
 

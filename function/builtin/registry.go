@@ -16,7 +16,8 @@ var (
 func Registry() *function.Registry {
 	registryOnce.Do(func() {
 		registry = function.NewRegistry(
-		// One line for each family.
+			// One line for each family.
+			datetimeFunctions,
 		)
 	})
 	return registry

@@ -83,7 +83,7 @@ func (c *caster) numberToTimestamp() step {
 		})
 	}
 	return c.perRow(sqlerr.CastOverflow, func(in, out *vector.Vector, i int) bool {
-		micros, ok := types.RescaleWith(unscaledAt(in, i), int(c.from.Scale), microsScale, types.Truncate)
+		micros, ok := types.RescaleWith(in.Unscaled(i), int(c.from.Scale), microsScale, types.Truncate)
 		n, fits := micros.Int64()
 		out.SetInt(i, n)
 		return ok && fits
@@ -117,7 +117,7 @@ func (c *caster) toInterval(unit int64) step {
 		return c.perInteger(func(n int64) (int64, bool) { return n - n%unit, true })
 	}
 	return c.perRow(sqlerr.CastOverflow, func(in, out *vector.Vector, i int) bool {
-		length, ok := types.MulDecimals(unscaledAt(in, i), int(c.from.Scale), types.Int128Of(unit), 0, 0)
+		length, ok := types.MulDecimals(in.Unscaled(i), int(c.from.Scale), types.Int128Of(unit), 0, 0)
 		n, fits := length.Int64()
 		return setInteger(out, i, n) && ok && fits
 	})

@@ -8,28 +8,12 @@ import (
 	"github.com/joinsql/joinsql/vector"
 )
 
-// unscaledAt returns row i of an integer or decimal vector of any width.
-func unscaledAt(v *vector.Vector, i int) types.Int128 {
-	if v.Physical() == types.PhysInt128 {
-		return vector.Values[types.Int128](v)[i]
-	}
-	return types.Int128Of(v.Int(i))
-}
-
-func setUnscaled(v *vector.Vector, i int, n types.Int128) {
-	if v.Physical() == types.PhysInt128 {
-		vector.Values[types.Int128](v)[i] = n
-	} else {
-		vector.Values[int64](v)[i] = int64(n.Lo)
-	}
-}
-
 // rescale casts to a decimal from integers that are the unscaled digits of source.
 func (c *caster) rescale(source types.Type) step {
 	precision, shift := int(c.to.Precision), int(c.to.Scale)-int(source.Scale)
 	general := c.perRow(sqlerr.NumericOutOfRange, func(in, out *vector.Vector, i int) bool {
-		n, ok := types.Rescale(unscaledAt(in, i), 0, shift)
-		setUnscaled(out, i, n)
+		n, ok := types.Rescale(in.Unscaled(i), 0, shift)
+		out.SetUnscaled(i, n)
 		return ok && n.FitsPrecision(precision)
 	})
 	safe := types.AlwaysCasts(source, c.to)
@@ -94,7 +78,7 @@ func (c *caster) floatToDecimal() step {
 			return true
 		}
 		n, ok := types.DecimalFromFloat(f, int(c.to.Precision), int(c.to.Scale))
-		setUnscaled(out, i, n)
+		out.SetUnscaled(i, n)
 		return ok
 	})
 }
@@ -109,12 +93,12 @@ func (c *caster) fromDecimal(scale int) step {
 		}
 	case types.KindFloat:
 		return c.perRow(sqlerr.CastOverflow, func(in, out *vector.Vector, i int) bool {
-			vector.Values[float32](out)[i] = types.DecimalToFloat32(unscaledAt(in, i), scale)
+			vector.Values[float32](out)[i] = types.DecimalToFloat32(in.Unscaled(i), scale)
 			return true
 		})
 	default:
 		return c.perRow(sqlerr.CastOverflow, func(in, out *vector.Vector, i int) bool {
-			n, ok := truncate(unscaledAt(in, i), scale).Int64()
+			n, ok := truncate(in.Unscaled(i), scale).Int64()
 			return setInteger(out, i, n) && ok || c.mode == types.CastLegacy
 		})
 	}
@@ -143,6 +127,6 @@ func decimalsToDoubles(out []float64, in *vector.Vector, scale int) {
 		}
 	}
 	for i := range out {
-		out[i] = types.DecimalToFloat(unscaledAt(in, i), scale)
+		out[i] = types.DecimalToFloat(in.Unscaled(i), scale)
 	}
 }

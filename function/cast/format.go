@@ -48,7 +48,7 @@ func (c *caster) formatter(t types.Type) Formatter {
 		if c.mode == types.CastLegacy && t.Scale > plainZeros {
 			write = appendScientific
 		}
-		return func(dst []byte, v *vector.Vector, i int) []byte { return write(dst, unscaledAt(v, i), int(t.Scale)) }
+		return func(dst []byte, v *vector.Vector, i int) []byte { return write(dst, v.Unscaled(i), int(t.Scale)) }
 	}
 	return func(dst []byte, v *vector.Vector, i int) []byte { return types.AppendInteger(dst, v.Int(i), t, c.zone) }
 }

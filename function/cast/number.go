@@ -88,7 +88,7 @@ func nonZero(in, out *vector.Vector, i int) bool {
 	if p := in.Physical(); p == types.PhysFloat32 || p == types.PhysFloat64 {
 		vector.Values[bool](out)[i] = floatAt(in, i) != 0
 	} else {
-		vector.Values[bool](out)[i] = !unscaledAt(in, i).IsZero()
+		vector.Values[bool](out)[i] = !in.Unscaled(i).IsZero()
 	}
 	return true
 }

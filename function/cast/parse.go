@@ -76,7 +76,7 @@ func parseFloat[T vector.Floating](c *caster, bitSize int) step {
 func (c *caster) parseDecimal(in, out *vector.Vector) error {
 	for i := range in.Len() {
 		n, status := types.ParseDecimal(in.Bytes(i), int(c.to.Precision), int(c.to.Scale))
-		setUnscaled(out, i, n)
+		out.SetUnscaled(i, n)
 		if status == types.Parsed {
 			continue
 		}
