@@ -1,0 +1,66 @@
+package decorrelate
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/logical"
+)
+
+func (u *unnester) aggregate(n *logical.Aggregate) relation {
+	groups := u.groups(n, u.unnest(n.Input))
+	if len(n.Keys) > 0 || len(groups.conditions) == 0 {
+		return groups
+	}
+	domain, bindings, with := u.domain(u.outerColumns(groups.conditions))
+	groups.conditions = substitute(groups.conditions, with)
+	return bound(u.completeGroups(domain, groups), bindings)
+}
+
+// groups aggregates the rows of each outer row apart. An outer row that has none gets no group.
+func (u *unnester) groups(n *logical.Aggregate, input relation) relation {
+	input, with := u.partition(input, logical.Expressions(n))
+	aggregate := logical.Substitute(&logical.Aggregate{Input: input.node, Keys: n.Keys, Calls: n.Calls}, with).(*logical.Aggregate)
+	inner := logical.ColumnSet(input.node)
+	conditions := expr.MapAll(input.conditions, func(condition expr.Expr) expr.Expr {
+		e, ok := u.asEquality(condition, inner)
+		if !ok {
+			return condition
+		}
+		e.inner = u.groupBy(aggregate, e.inner)
+		return e.condition()
+	})
+	return relation{node: aggregate, conditions: conditions}
+}
+
+// groupBy returns the column of key, which it adds to the keys of n if need be.
+func (u *unnester) groupBy(n *logical.Aggregate, key expr.Expr) *expr.Column {
+	for _, item := range n.Keys {
+		if expr.Equal(item.Expr, key) {
+			return item.Column
+		}
+	}
+	column, ok := key.(*expr.Column)
+	if !ok {
+		column = u.factory.New("key", key.Type())
+	}
+	n.Keys = append(slices.Clip(n.Keys), expr.Assignment{Column: column, Expr: key})
+	return column
+}
+
+// completeGroups pairs each row of left with its group, or else with the aggregates
+// of no rows. NULL would not do for those: count(*) of nothing is 0.
+func (u *unnester) completeGroups(left logical.Node, groups relation) logical.Node {
+	aggregate := *groups.node.(*logical.Aggregate)
+	aggregate.Calls = slices.Clone(aggregate.Calls)
+	var defaults []expr.Assignment
+	for i, call := range aggregate.Calls {
+		if empty := call.Func.EmptyValue(call.Column.DataType); !empty.IsNull() {
+			padded := u.factory.Copy(call.Column)
+			aggregate.Calls[i].Column = padded
+			defaults = append(defaults, expr.Assignment{Column: call.Column, Expr: &expr.Coalesce{Args: []expr.Expr{padded, &expr.Literal{Value: empty}}}})
+		}
+	}
+	return logical.Extend(&logical.Join{Kind: joinspec.Left, Left: left, Right: &aggregate, Residual: groups.conditions}, defaults...)
+}
