@@ -30,14 +30,12 @@ func FloorMod(n, d int64) int64 {
 // CivilFromDays returns the date that is a number of days after 1970-01-01.
 // It follows Neri and Schneider, "Euclidean affine functions and their application to calendar algorithms".
 func CivilFromDays(days int32) (year, month, day int) {
-	n := 4*uint64(int64(days)+shiftedZero) + 3
-	century, inCentury := n/daysPerEra, uint32(n%daysPerEra)|3
-	dayOfYear := inCentury % 1461 / 4
-	monthDay := 2141*dayOfYear + 197913
-	year = int(100*century) + int(inCentury/1461) - shiftYears
-	month, day = int(monthDay>>16), int(monthDay&0xffff/2141)+1
+	n := uint64(4*int64(days) + (4*shiftedZero + 3))
+	inCentury := uint32(n%daysPerEra) | 3
+	monthDay := int(inCentury%1461/4*2141 + 197913)
+	month = monthDay >> 16
 	next := (month + 3) >> 4 // 1 for January and February, which are months 13 and 14
-	return year + next, month - 12*next, day
+	return int(n/daysPerEra)*100 + int(inCentury/1461) - shiftYears + next, month - 12*next, int(uint16(monthDay)/2141) + 1
 }
 
 // DaysFromCivil returns the days from 1970-01-01 to a date. The year must be

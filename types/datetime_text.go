@@ -1,9 +1,31 @@
 package types
 
-import "time"
+import (
+	"encoding/binary"
+	"time"
+)
+
+// threePairs reads eight bytes such as 24-03-01 or 10:00:00, the usual form of dates and times, as one word.
+func threePairs(s []byte, separator byte) (first, second, third int, ok bool) {
+	const (
+		zeros      = 0x3030_00_3030_00_3030
+		separators = 0x0000_01_0000_01_0000
+		pastNine   = 0x7676_7f_7676_7f_7676 // added to a byte, sets its top bit unless it is in range
+		topBits    = 0x8080_80_8080_80_8080
+	)
+	word := binary.LittleEndian.Uint64(s) ^ (zeros | separators*uint64(separator))
+	pairs := word*10 + word>>8
+	return int(uint8(pairs)), int(uint8(pairs >> 24)), int(uint8(pairs >> 48)), (word|(word+pastNine))&topBits == 0
+}
 
 // cutDate reads [sign]yyyy[y...][-[m]m[-[d]d]] and reports whether the day was written.
 func cutDate(s []byte, yearDigits int) (days int32, rest []byte, complete, ok bool) {
+	if len(s) >= 10 && (len(s) == 10 || !isDigit(s[10])) && isDigit(s[0]) && isDigit(s[1]) {
+		if year, month, day, ok := threePairs(s[2:], '-'); ok {
+			days, ok = MakeDate(int(s[0]-'0')*1000+int(s[1]-'0')*100+year, month, day)
+			return days, s[10:], true, ok
+		}
+	}
 	s, negative := cutSign(s)
 	month, day := 1, 1
 	year, s, ok := cutNumber(s, 4, yearDigits)
@@ -29,6 +51,11 @@ func ParseDate(s []byte) (days int32, ok bool) {
 
 // cutTime reads [h]h[:[m]m[:[s]s[.fraction]]]. Only after the seconds may a zone follow.
 func cutTime(s []byte) (micros int64, zone []byte, ok bool) {
+	if len(s) == 8 {
+		if hour, minute, second, ok := threePairs(s, ':'); ok {
+			return timeOfDay(hour, minute, second), nil, hour < 24 && minute < 60 && second < 60
+		}
+	}
 	var minute, second int
 	hour, s, ok := cutNumber(s, 1, 2)
 	if after, found := cutByte(s, ':'); ok && found {
@@ -43,8 +70,11 @@ func cutTime(s []byte) (micros int64, zone []byte, ok bool) {
 		fraction, zone = cutDigits(after)
 		micros = fractionMicros(fraction)
 	}
-	micros += int64(hour*3600+minute*60+second) * MicrosPerSecond
-	return micros, trimBlanks(zone), ok && len(s) == 0 && hour < 24 && minute < 60 && second < 60
+	return micros + timeOfDay(hour, minute, second), trimBlanks(zone), ok && len(s) == 0 && hour < 24 && minute < 60 && second < 60
+}
+
+func timeOfDay(hour, minute, second int) int64 {
+	return int64(hour*3600+minute*60+second) * MicrosPerSecond
 }
 
 // timestampText is a timestamp as it was written.

@@ -68,8 +68,11 @@ func (a Int128) Int64() (n int64, ok bool) { return int64(a.Lo), a.Hi == int64(a
 
 // FitsPrecision reports whether a has at most that many digits.
 func (a Int128) FitsPrecision(precision int) bool {
+	if a.Hi < 0 {
+		a = a.Neg()
+	}
 	limit := powersOfTen[precision]
-	return a.Less(limit) && limit.Neg().Less(a)
+	return uint64(a.Hi) < uint64(limit.Hi) || a.Hi == limit.Hi && a.Lo < limit.Lo
 }
 
 // Digits returns the number of decimal digits in a; zero has one.

@@ -6,6 +6,7 @@ import (
 	"github.com/joinsql/joinsql/function/datepattern"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
 )
 
 const (
@@ -169,9 +170,23 @@ func resolveUnixTimestamp(env *function.Env, args []function.Arg) (function.Sign
 	return checkingText(function.Optional(types.BigInt, 0, types.String, types.String).FailingInANSI(), 1, newTimeParser)(env, args)
 }
 
+// unixTimestampKernel rounds towards zero, unlike a cast and unix_seconds.
 func unixTimestampKernel(call *function.Call) (function.Kernel, error) {
-	if call.Args[0].Type.IsDatetime() {
-		return thenCast(types.Timestamp, function.Stateless(function.Identity))(call)
+	toSeconds := func(args []*vector.Vector, out *vector.Vector) error {
+		seconds := vector.Values[int64](out)
+		for i, micros := range vector.Values[int64](args[0])[:len(seconds)] {
+			seconds[i] = micros / types.MicrosPerSecond
+		}
+		return nil
 	}
-	return thenCast(types.Timestamp, timeParser{}.parseByPattern)(call)
+	if call.Args[0].Type.IsDatetime() {
+		return toSeconds, nil
+	}
+	parse, err := timeParser{}.parseByPattern(call)
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		if err := parse(args, out); err != nil {
+			return err
+		}
+		return toSeconds([]*vector.Vector{out}, out)
+	}, err
 }

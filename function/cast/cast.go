@@ -102,7 +102,8 @@ func (c *caster) step() step {
 		return allNull
 	case to.Length > 0 && c.mode == types.CastStore:
 		return through(types.String, c.between(from, types.String).step(), c.fitLength())
-	case from.Equal(to) && !to.IsNested(), from.Physical() == types.PhysBytes && to.Physical() == types.PhysBytes:
+	case from.Equal(to) && !to.IsNested() && to.Kind != types.KindDecimal,
+		from.Physical() == types.PhysBytes && to.Physical() == types.PhysBytes:
 		return reference
 	case to.Kind == types.KindString:
 		return c.format()

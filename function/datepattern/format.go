@@ -11,6 +11,7 @@ import (
 // Formatter writes instants by a pattern. It is safe for concurrent use.
 type Formatter struct {
 	elements []element
+	layout   *layout
 	zone     *types.Zone
 	hasEra   bool
 }
@@ -31,7 +32,7 @@ func NewFormatter(pattern string, zone *types.Zone) (*Formatter, error) {
 				WithHint("Use VV for the zone's ID or XXX for its offset")
 		}
 	}
-	return &Formatter{elements: elements, zone: zone, hasEra: hasEra(elements)}, nil
+	return &Formatter{elements: elements, layout: newLayout(elements), zone: zone, hasEra: hasEra(elements)}, nil
 }
 
 // zoneName turns V and z into text, except for a region's abbreviation, which depends on the time.
@@ -65,12 +66,11 @@ func (f *Formatter) Append(dst []byte, instant int64) []byte {
 	m.days, m.fraction = types.SplitDay(instant + m.offset)
 	m.year, m.month, m.day = types.CivilFromDays(m.days)
 	m.hour, m.minute, m.second, m.fraction = types.Clock(m.fraction)
+	if f.layout != nil && m.year >= 0 && m.year <= 9999 {
+		return f.layout.append(dst, &m)
+	}
 	for i := range f.elements {
-		if e := &f.elements[i]; len(e.text) == 1 {
-			dst = append(dst, e.text[0])
-		} else {
-			dst = f.appendElement(dst, e, &m)
-		}
+		dst = f.appendElement(dst, &f.elements[i], &m)
 	}
 	return dst
 }
@@ -132,8 +132,6 @@ func (f *Formatter) appendYear(dst []byte, year, count int) []byte {
 		dst = append(dst, '-')
 	case count >= 4 && int64(year) >= types.Pow10Int64(count):
 		dst = append(dst, '+')
-	case count == 4:
-		return appendNumber(appendNumber(dst, year/100, 2), year%100, 2)
 	}
 	return appendNumber(dst, size, count)
 }

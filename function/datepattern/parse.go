@@ -10,6 +10,7 @@ import (
 // Parser reads times by a pattern, strictly and ignoring case. It is safe for concurrent use.
 type Parser struct {
 	elements []element
+	layout   *layout
 	hasEra   bool
 }
 
@@ -32,7 +33,7 @@ func NewParser(pattern string) (*Parser, error) {
 			reserved = 0
 		}
 	}
-	return &Parser{elements: elements, hasEra: hasEra(elements)}, nil
+	return &Parser{elements: elements, layout: newLayout(elements), hasEra: hasEra(elements)}, nil
 }
 
 func (e *element) fixedWidth() bool {
@@ -45,6 +46,11 @@ func (e *element) fixedWidth() bool {
 // Parse returns the instant that s names. zone applies unless s has one of its own.
 // Fields that the pattern lacks are those of 1970-01-01 00:00:00.
 func (p *Parser) Parse(s []byte, zone *types.Zone) (instant int64, ok bool) {
+	if p.layout != nil {
+		if local, ok := p.layout.parse(s); ok {
+			return zone.ToUTC(local), true
+		}
+	}
 	var f fields
 	local, ok := p.parse(s, &f)
 	if f.hasZone {
@@ -54,7 +60,12 @@ func (p *Parser) Parse(s []byte, zone *types.Zone) (instant int64, ok bool) {
 }
 
 // ParseLocal returns the wall-clock time that s names, and ignores its zone.
-func (p *Parser) ParseLocal(s []byte) (local int64, ok bool) { return p.parse(s, &fields{}) }
+func (p *Parser) ParseLocal(s []byte) (local int64, ok bool) {
+	if p.layout != nil {
+		return p.Parse(s, types.UTC) // such a pattern has no zone
+	}
+	return p.parse(s, &fields{})
+}
 
 func (p *Parser) parse(s []byte, f *fields) (local int64, ok bool) {
 	if s, ok = f.read(s, p.elements); !ok || len(s) > 0 {
@@ -164,6 +175,7 @@ func (f *fields) readName(s []byte, target field, names []string, first int) (re
 // zoneAbbreviations gives the region that Java takes each of the unambiguous abbreviations for.
 var zoneAbbreviations = map[string]string{
 	"UTC": "UTC", "GMT": "GMT", "JST": "Asia/Tokyo", "KST": "Asia/Seoul", "CET": "Europe/Paris", "CEST": "Europe/Paris",
+	"EET": "Europe/Bucharest", "EEST": "Europe/Bucharest",
 	"EST": "America/New_York", "EDT": "America/New_York", "CST": "America/Chicago", "CDT": "America/Chicago",
 	"MST": "America/Denver", "MDT": "America/Denver", "PST": "America/Los_Angeles", "PDT": "America/Los_Angeles",
 }

@@ -117,3 +117,28 @@ func FuzzPatterns(f *testing.F) {
 		}
 	})
 }
+
+func TestLayoutsAgreeWithTheGeneralPath(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for _, pattern := range []string{"yyyy-MM-dd HH:mm:ss", "yyyyMMddHH", "ddMMyyyy", "HH:mm", "yyyy年MM月"} {
+		f, _ := NewFormatter(pattern, types.UTC)
+		p, _ := NewParser(pattern)
+		if f.layout == nil || p.layout == nil {
+			t.Fatalf("%q has no layout", pattern)
+		}
+		generalFormatter, generalParser := *f, *p
+		generalFormatter.layout, generalParser.layout = nil, nil
+		for range 5000 {
+			instant := r.Int64N(1<<59) - 1<<57
+			text := f.Append(nil, instant)
+			if want := generalFormatter.Append(nil, instant); string(text) != string(want) {
+				t.Fatalf("%q gives %s, want %s", pattern, text, want)
+			}
+			text[r.IntN(len(text))] = "0123456789-x"[r.IntN(12)]
+			got, ok := p.ParseLocal(text)
+			if want, valid := generalParser.ParseLocal(text); ok != valid || ok && got != want {
+				t.Fatalf("%s by %q is %d, %v; want %d, %v", text, pattern, got, ok, want, valid)
+			}
+		}
+	}
+}
