@@ -1,0 +1,24 @@
+//go:build !purego
+
+package simd
+
+import "golang.org/x/sys/cpu"
+
+//go:generate go run -C gen . -out ../decode_amd64.s -pkg simd
+
+// Accelerated reports whether the decoding kernels run in assembly.
+var Accelerated = cpu.X86.HasAVX2
+
+// snappyTags decodes tags while d < dLimit and s < sLimit, which must hold at
+// first and leave snappySlack bytes in both buffers. It stops early at a long
+// literal, a four-byte offset or an offset that is not valid.
+//
+//go:noescape
+func snappyTags(dst *byte, d, dLimit int, src *byte, s, sLimit int) (newD, newS int)
+
+// unpackGroups unpacks at least one group of eight values of at most
+// maxVectorWidth bits, from a bit below 8 on, and returns the greatest. It
+// reads unpackSlack bytes from the start of each group.
+//
+//go:noescape
+func unpackGroups(out *int32, src *byte, groups, bit, width int) uint32

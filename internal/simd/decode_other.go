@@ -1,0 +1,10 @@
+//go:build !amd64 || purego
+
+package simd
+
+// Accelerated reports whether the decoding kernels run in assembly.
+const Accelerated = false
+
+func snappyTags(_ *byte, d, _ int, _ *byte, s, _ int) (newD, newS int) { return d, s }
+
+func unpackGroups(*int32, *byte, int, int, int) uint32 { return 0 }

@@ -1,0 +1,109 @@
+package simd
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/klauspost/compress/s2"
+)
+
+func TestUnpackMatchesBitByBit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for width := range 33 {
+		for range 50 {
+			n, bit := random.IntN(300), random.IntN(20)
+			src := make([]byte, (bit+n*width+7)/8+random.IntN(2)*40)
+			for i := range src {
+				src[i] = byte(random.Uint32())
+			}
+			want, greatest := make([]int32, n), uint32(0)
+			for i := range want {
+				for b := range width {
+					at := bit + i*width + b
+					want[i] |= int32(src[at/8]>>(at%8)&1) << b
+				}
+				greatest = max(greatest, uint32(want[i]))
+			}
+			got := make([]int32, n)
+			if g := Unpack(got, src, bit, width); g != greatest || !slices.Equal(got, want) {
+				t.Fatalf("width %d from bit %d: got %v (greatest %d), want %v (%d)", width, bit, got, g, want, greatest)
+			}
+		}
+	}
+}
+
+// snappySamples has literals of all lengths and copies of all lengths and offsets.
+func snappySamples() [][]byte {
+	random := rand.New(rand.NewPCG(3, 4))
+	var samples [][]byte
+	for _, reach := range []int{1, 8, 17, 40, 3000, 100_000} {
+		for _, longest := range []int{4, 20, 70, 400} {
+			var data []byte
+			for len(data) < 2*reach+2000 {
+				for range 1 + random.IntN(longest) {
+					data = append(data, byte(random.Uint32()))
+				}
+				offset := 1 + random.IntN(min(reach, len(data)))
+				for range 4 + random.IntN(longest) {
+					data = append(data, data[len(data)-offset])
+				}
+			}
+			samples = append(samples, data)
+		}
+	}
+	return samples
+}
+
+func snappyTagsOf(data []byte) []byte {
+	block := s2.EncodeSnappyBest(nil, data)
+	_, n := binary.Uvarint(block)
+	return block[n:]
+}
+
+// decodeInSteps decodes tags with step more bytes of input and output at a time.
+func decodeInSteps(t *testing.T, tags []byte, size, step int, accelerated bool) ([]byte, error) {
+	guarded := bytes.Repeat([]byte{0xaa}, size+2*snappySlack)
+	z := Snappy{Out: guarded[snappySlack:][:size]}
+	defer func() {
+		if bytes.Count(guarded[:snappySlack], []byte{0xaa})+bytes.Count(guarded[snappySlack+size:], []byte{0xaa}) != 2*snappySlack {
+			t.Error("wrote outside the output")
+		}
+	}()
+	for z.Decoded < size {
+		n, err := z.decode(tags[:min(len(tags), step+MaxSnappyTag)], min(size, z.Decoded+step), accelerated)
+		if err != nil || n == 0 {
+			return nil, ErrSnappy
+		}
+		tags = tags[n:]
+	}
+	return z.Out, nil
+}
+
+func TestSnappyDecodesInAnySteps(t *testing.T) {
+	for i, data := range snappySamples() {
+		tags := snappyTagsOf(data)
+		for _, step := range []int{1, 100, 777, 1 << 20} {
+			for _, accelerated := range []bool{false, Accelerated} {
+				if got, err := decodeInSteps(t, tags, len(data), step, accelerated); err != nil || !bytes.Equal(got, data) {
+					t.Fatalf("sample %d in steps of %d, accelerated %t: wrong output, error %v", i, step, accelerated, err)
+				}
+			}
+		}
+	}
+}
+
+func FuzzSnappy(f *testing.F) {
+	for _, data := range snappySamples()[:16] {
+		f.Add(snappyTagsOf(data), uint16(len(data)), uint16(300))
+	}
+	f.Fuzz(func(t *testing.T, tags []byte, size, step uint16) {
+		want, wantErr := decodeInSteps(t, tags, int(size), 1<<20, false)
+		got, err := decodeInSteps(t, tags, int(size), int(step)+1, Accelerated)
+		if (err == nil) != (wantErr == nil) || !bytes.Equal(got, want) {
+			t.Fatalf("the assembly (error %v) and its twin (error %v) differ", err, wantErr)
+		}
+	})
+}
