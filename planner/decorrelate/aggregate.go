@@ -28,25 +28,10 @@ func (u *unnester) groups(n *logical.Aggregate, input relation) relation {
 		if !ok {
 			return condition
 		}
-		e.inner = u.groupBy(aggregate, e.inner)
+		e.inner = aggregate.GroupBy(e.inner, u.factory)
 		return e.condition()
 	})
 	return relation{node: aggregate, conditions: conditions}
-}
-
-// groupBy returns the column of key, which it adds to the keys of n if need be.
-func (u *unnester) groupBy(n *logical.Aggregate, key expr.Expr) *expr.Column {
-	for _, item := range n.Keys {
-		if expr.Equal(item.Expr, key) {
-			return item.Column
-		}
-	}
-	column, ok := key.(*expr.Column)
-	if !ok {
-		column = u.factory.New("key", key.Type())
-	}
-	n.Keys = append(slices.Clip(n.Keys), expr.Assignment{Column: column, Expr: key})
-	return column
 }
 
 // completeGroups pairs each row of left with its group, or else with the aggregates

@@ -131,10 +131,15 @@ func Inline(w *With, factory *expr.ColumnFactory) Node {
 			definition, renaming = Copy(definition, factory)
 		}
 		used = true
-		items := make([]expr.Assignment, len(ref.Output))
-		for i, c := range ref.Output {
-			items[i] = expr.Assignment{Column: c, Expr: renaming.Column(ref.Sources[i])}
-		}
-		return &Project{definition, items}
+		return Rename(definition, renaming.Columns(ref.Sources), ref.Output)
 	})
+}
+
+// Rename returns a projection that outputs each source as the column in its position.
+func Rename(input Node, sources, columns []*expr.Column) Node {
+	items := make([]expr.Assignment, len(columns))
+	for i, c := range columns {
+		items[i] = expr.Assignment{Column: c, Expr: sources[i]}
+	}
+	return &Project{input, items}
 }

@@ -1,0 +1,131 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/logical"
+)
+
+// removeDistinct removes a DISTINCT of rows that are distinct already, or that changes no aggregate.
+func removeDistinct(_ *Context, a *logical.Aggregate) logical.Node {
+	if i := slices.IndexFunc(a.Calls, func(call expr.AggregateCall) bool { return call.Distinct && call.Func.IgnoresDuplicates }); i >= 0 {
+		calls := slices.Clone(a.Calls)
+		calls[i].Distinct = false
+		return &logical.Aggregate{Input: a.Input, Keys: a.Keys, Calls: calls}
+	}
+	if len(a.Calls) > 0 || len(a.Keys) == 0 {
+		return a
+	}
+	if items := (&logical.Project{Input: a.Input, Items: a.Keys}); logical.IsUnique(items, logical.ColumnSet(a)) {
+		return items
+	}
+	return a
+}
+
+// removeInnerDistinct removes a DISTINCT beneath a node to which duplicates make no difference.
+func removeInnerDistinct(_ *Context, n logical.Node) logical.Node {
+	switch n := n.(type) {
+	case *logical.Aggregate:
+		if all(n.Calls, func(call expr.AggregateCall) bool { return call.Distinct || call.Func.IgnoresDuplicates }) && !hasVolatile(n) {
+			return logical.MapInputs(n, withDuplicates)
+		}
+	case *logical.Join:
+		if n.Kind.EmitsPairs() {
+			break
+		}
+		if right := withDuplicates(n.Right); right != n.Right && !hasVolatile(n) {
+			return n.WithInput(joinspec.RightSide, right)
+		}
+	}
+	return n
+}
+
+// withDuplicates looks through no node that computes, since DISTINCT saves that work.
+func withDuplicates(n logical.Node) logical.Node {
+	switch n := n.(type) {
+	case *logical.Aggregate:
+		if len(n.Calls) == 0 && len(n.Keys) > 0 {
+			return &logical.Project{Input: n.Input, Items: n.Keys}
+		}
+	case *logical.Union, *logical.Hinted:
+		return logical.MapInputs(n, withDuplicates)
+	}
+	return n
+}
+
+// shareAggregateCalls computes equal calls once.
+func shareAggregateCalls(_ *Context, a *logical.Aggregate) logical.Node {
+	if len(a.Calls) < 2 {
+		return a
+	}
+	shared := &logical.Aggregate{Input: a.Input, Keys: a.Keys}
+	var operands logical.ExprSet
+	alike := map[int][]expr.AggregateCall{} // by position in operands
+	var copies []expr.Assignment
+	for _, call := range a.Calls {
+		position := operands.Add(operandsOf(call))
+		if i := slices.IndexFunc(alike[position], func(other expr.AggregateCall) bool { return sameFunction(call, other) }); i >= 0 {
+			copies = append(copies, expr.Assignment{Column: call.Column, Expr: alike[position][i].Column})
+		} else {
+			alike[position], shared.Calls = append(alike[position], call), append(shared.Calls, call)
+		}
+	}
+	if len(copies) == 0 {
+		return a
+	}
+	return logical.Extend(shared, copies...)
+}
+
+// operandsOf bundles the filter and arguments of a call into one expression, for comparing.
+func operandsOf(call expr.AggregateCall) expr.Expr {
+	filter := call.Filter
+	if filter == nil {
+		filter = expr.True
+	}
+	return &expr.In{Input: filter, List: call.Args}
+}
+
+func sameFunction(a, b expr.AggregateCall) bool {
+	return a.Func == b.Func && a.Distinct == b.Distinct && a.IgnoreNulls == b.IgnoreNulls &&
+		len(a.Order)+len(b.Order) == 0 && a.Column.DataType.Equal(b.Column.DataType)
+}
+
+// stackDistinct computes DISTINCT calls that share their arguments in two steps: the
+// lower aggregate groups by the arguments too, and the upper combines its results.
+func stackDistinct(c *Context, a *logical.Aggregate) logical.Node {
+	first := slices.IndexFunc(a.Calls, func(call expr.AggregateCall) bool { return call.Distinct })
+	if first < 0 || hasVolatile(a) {
+		return a
+	}
+	args := a.Calls[first].Args
+	lower := &logical.Aggregate{Input: a.Input, Keys: slices.Clone(a.Keys)}
+	upper := &logical.Aggregate{Input: lower, Keys: expr.PassThrough(expr.Assigned(a.Keys))}
+	grouped := expr.MapAll(args, func(arg expr.Expr) expr.Expr {
+		if isLiteral(arg) {
+			return arg
+		}
+		return lower.GroupBy(arg, c.Factory)
+	})
+	var results []expr.Assignment
+	for _, call := range a.Calls {
+		if call.Distinct {
+			if call.Filter != nil || len(call.Order) > 0 || call.Func.OrderSensitive || !slices.EqualFunc(call.Args, args, expr.Equal) {
+				return a
+			}
+			call.Args, call.Distinct = grouped, false
+			upper.Calls = append(upper.Calls, call)
+			continue
+		}
+		partial, total, result, ok := logical.SplitCall(call, c.Env, c.Functions, c.Factory)
+		if !ok {
+			return a
+		}
+		lower.Calls, upper.Calls, results = append(lower.Calls, partial), append(upper.Calls, total), append(results, result)
+	}
+	if len(lower.Keys) == 0 {
+		return a
+	}
+	return logical.Extend(upper, results...)
+}

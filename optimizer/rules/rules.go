@@ -1,0 +1,89 @@
+// Package rules holds the rewrites of a logical plan that pay whatever the data
+// is, and so need no estimates.
+//
+// As in Spark, a condition moves towards the scans even if it can fail, and keeps
+// its place after the conditions that it meets there. One that a rule derives, and
+// the query did not ask for, never can fail. Nothing volatile is moved or repeated.
+package rules
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/planner/logical"
+)
+
+// Rule is a named rewrite.
+type Rule struct {
+	Name string
+	// apply returns its argument when the rule does not apply.
+	apply func(*Context, logical.Node) logical.Node
+	scope scope
+}
+
+// scope says what a rule is applied to.
+type scope uint8
+
+const (
+	untilSettled scope = iota // each node, for as long as any such rule changes it
+	eachNodeOnce              // each node, inputs first; it might never stop if repeated
+	wholePlan                 // the root
+)
+
+func on[N logical.Node](name string, s scope, f func(*Context, N) logical.Node) Rule {
+	return Rule{Name: name, scope: s, apply: func(c *Context, n logical.Node) logical.Node {
+		if typed, ok := n.(N); ok {
+			return f(c, typed)
+		}
+		return n
+	}}
+}
+
+// The rules that are tried on each node in this order, until none applies.
+var simplifications = []Rule{
+	on("simplifyExpressions", untilSettled, simplifyExpressions),
+	on("propagateEmpty", untilSettled, propagateEmpty),
+
+	on("mergeFilters", untilSettled, mergeFilters),
+	on("markToSemi", untilSettled, markToSemi),
+	on("outerToAnti", untilSettled, outerToAnti),
+	on("pushFilterIntoJoin", untilSettled, pushFilterIntoJoin),
+	on("pushFilterThroughProject", untilSettled, pushFilterThroughProject),
+	on("pushFilterThroughAggregate", untilSettled, pushFilterThroughAggregate),
+	on("pushFilterIntoUnion", untilSettled, pushFilterIntoUnion),
+	on("pushFilter", untilSettled, pushFilter),
+	on("removeRepeatedConditions", untilSettled, removeRepeatedConditions),
+
+	on("pushJoinFilter", untilSettled, pushJoinFilter),
+	on("findKeys", untilSettled, findKeys),
+	on("singleToLeft", untilSettled, singleToLeft),
+	on("leftToInner", untilSettled, leftToInner),
+
+	on("removeProject", untilSettled, removeProject),
+	on("inlineProject", untilSettled, inlineProject),
+	on("flattenUnion", untilSettled, flattenUnion),
+
+	on("removeSort", untilSettled, removeSort),
+	on("removeDistinct", untilSettled, removeDistinct),
+	on("removeInnerDistinct", untilSettled, removeInnerDistinct),
+	on("shareAggregateCalls", untilSettled, shareAggregateCalls),
+	on("pushLimit", untilSettled, pushLimit),
+}
+
+// The rules that come first, in this order.
+var preparations = []Rule{
+	on("inlineWith", eachNodeOnce, inlineWith),
+	on("removeRenames", wholePlan, removeRenames),
+	on("simplifyOuterJoins", wholePlan, simplifyOuterJoins),
+}
+
+// The rules that then run in this order, each on a plan that the simplifications have settled.
+var refinements = slices.Concat(preparations, []Rule{
+	on("deriveFiltersFromOr", eachNodeOnce, deriveFiltersFromOr),
+	on("copyFiltersAcrossKeys", wholePlan, copyFiltersAcrossKeys),
+	on("pushFilterIntoWith", eachNodeOnce, pushFilterIntoWith),
+	on("limitInputs", eachNodeOnce, limitInputs),
+	on("stackDistinct", eachNodeOnce, stackDistinct),
+})
+
+// All returns the rules in the order that they are tried.
+func All() []Rule { return slices.Concat(simplifications, refinements) }
