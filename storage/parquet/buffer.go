@@ -1,0 +1,68 @@
+package parquet
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/joinsql/joinsql/internal/memory"
+)
+
+// Touching fresh memory costs more than decompressing into it, so buffers pass
+// from scan to scan, and large ones are cut from slabs on huge pages.
+const (
+	smallestBuffer = 1 << 10
+	smallestCarved = 64 << 10
+	slabSize       = 8 << 20
+)
+
+var (
+	idleBuffers [4 * 64]sync.Pool // of *[]byte, by size class
+	slab        struct {
+		sync.Mutex
+		free []byte
+	}
+)
+
+// sizeClass rounds a size up to one of four steps between powers of two.
+func sizeClass(size int) (class, rounded int) {
+	size = max(size, smallestBuffer) - 1
+	shift := bits.Len(uint(size)) - 3
+	return 4*shift + size>>shift&3, (size>>shift + 1) << shift
+}
+
+// buffer is reusable memory. The zero buffer is empty.
+type buffer struct{ block *[]byte }
+
+// sized returns n bytes of junk in place of whatever the buffer held.
+func (b *buffer) sized(n int) []byte {
+	if b.block == nil || len(*b.block) < n {
+		b.release()
+		class, size := sizeClass(n)
+		if b.block, _ = idleBuffers[class].Get().(*[]byte); b.block == nil {
+			b.block = new(allocate(size))
+		}
+	}
+	return (*b.block)[:n]
+}
+
+func (b *buffer) release() {
+	if b.block != nil {
+		class, _ := sizeClass(len(*b.block))
+		idleBuffers[class].Put(b.block)
+		b.block = nil
+	}
+}
+
+func allocate(size int) []byte {
+	if size < smallestCarved || size > slabSize/2 {
+		return memory.Allocator{}.Allocate(size)
+	}
+	slab.Lock()
+	defer slab.Unlock()
+	if len(slab.free) < size {
+		slab.free = memory.AllocateHuge(slabSize)
+	}
+	block := slab.free[:size:size]
+	slab.free = slab.free[size:]
+	return block
+}

@@ -1,0 +1,141 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+)
+
+// codec is numbered as the CompressionCodec enum is.
+type codec int32
+
+const (
+	codecNone codec = iota
+	codecSnappy
+	codecGzip
+	codecLZO
+	codecBrotli
+	codecHadoopLZ4
+	codecZstd
+	codecRawLZ4
+)
+
+// plausibleSize is the most that is allocated for compressed bytes on a header's
+// word alone. No Snappy or LZ4 block yields more; other codecs must show that they do.
+func plausibleSize(compressed int) int { return 256*compressed + 64<<10 }
+
+var errPageSize = errors.New("it does not decompress to the size that its header gives")
+
+var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
+})
+
+var idleGzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
+// decompress returns the size bytes that src holds, usually in the memory of into.
+func (c codec) decompress(into *buffer, src []byte, size int) ([]byte, error) {
+	switch {
+	case size == 0:
+		return nil, nil
+	case c == codecGzip:
+		stream := idleGzipReaders.Get().(*gzip.Reader)
+		defer idleGzipReaders.Put(stream)
+		if err := stream.Reset(bytes.NewReader(src)); err != nil {
+			return nil, err
+		}
+		return readStream(into, stream, len(src), size)
+	case c == codecBrotli:
+		return readStream(into, brotli.NewReader(bytes.NewReader(src)), len(src), size)
+	case size <= plausibleSize(len(src)):
+		dst := into.sized(size)
+		n, err := c.decompressBlock(dst, src)
+		if err == nil && n != size {
+			err = errPageSize
+		}
+		return dst, err
+	case c == codecZstd:
+		stream, err := zstd.NewReader(bytes.NewReader(src), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		if err != nil {
+			return nil, err
+		}
+		defer stream.Close()
+		return readStream(into, stream, len(src), size)
+	}
+	return nil, errPageSize
+}
+
+// readStream reads to the end of a stream, so that its checksum is verified.
+func readStream(into *buffer, stream io.Reader, compressed, size int) ([]byte, error) {
+	out := bytes.NewBuffer(into.sized(min(size, plausibleSize(compressed)) + bytes.MinRead)[:0])
+	_, err := out.ReadFrom(io.LimitReader(stream, int64(size)+1))
+	if err == nil && out.Len() != size {
+		err = errPageSize
+	}
+	return out.Bytes(), err
+}
+
+// decompressBlock returns how many bytes src holds, and if they fit puts them in dst.
+func (c codec) decompressBlock(dst, src []byte) (int, error) {
+	switch c {
+	case codecNone:
+		copy(dst, src)
+		return len(src), nil
+	case codecSnappy:
+		n, err := s2.DecodedLen(src)
+		if err == nil && n == len(dst) {
+			_, err = s2.Decode(dst, src)
+		}
+		return n, err
+	case codecZstd:
+		decoder, err := zstdDecoder()
+		if err != nil {
+			return 0, err
+		}
+		out, err := decoder.DecodeAll(src, dst[:0])
+		if len(out) > 0 && &out[0] != &dst[0] {
+			copy(dst, out)
+		}
+		return len(out), err
+	case codecHadoopLZ4:
+		if decompressHadoopLZ4(dst, src) {
+			return len(dst), nil
+		}
+		return lz4.UncompressBlock(src, dst) // as early versions of Arrow wrote it
+	case codecRawLZ4:
+		return lz4.UncompressBlock(src, dst)
+	case codecLZO:
+		return 0, unsupported("LZO compression")
+	}
+	return 0, unsupported(fmt.Sprintf("compression codec %d", c))
+}
+
+// decompressHadoopLZ4 reads frames, each its size and then blocks with their
+// compressed sizes. It reports whether they filled dst exactly.
+func decompressHadoopLZ4(dst, src []byte) bool {
+	frame := 0 // bytes that the current frame has yet to yield
+	for len(src) >= 4 {
+		size := int(binary.BigEndian.Uint32(src))
+		if src = src[4:]; frame == 0 {
+			frame = size
+			continue
+		}
+		if size > len(src) || frame > len(dst) {
+			return false
+		}
+		n, err := lz4.UncompressBlock(src[:size], dst[:frame])
+		if err != nil {
+			return false
+		}
+		dst, src, frame = dst[n:], src[size:], frame-n
+	}
+	return len(src) == 0 && len(dst) == 0
+}

@@ -1,0 +1,304 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/bits"
+
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// column reads the chunks of a leaf, one at a time. It holds what flat and
+// nested reading share: the current page, its decoders and the dictionary.
+type column struct {
+	leaf  *leaf
+	pages pages
+	// unread counts the chunk's values in later pages, and left those in the current one.
+	unread int64
+	left   int
+
+	repetitions, definitions hybrid
+	// The values start at valuesAt, and are looked at only if one is not NULL.
+	valuesAt int
+	started  bool
+	coded    bool
+	codes    hybrid
+	decoder  decoder
+	decoders decoders
+
+	dictionary      *vector.Dictionary // nil until its page is read
+	entries         int                // in the page; a NULL may follow them
+	dictionaryBytes buffer
+	expectNulls     bool
+
+	values, dense *vector.Vector // of the dictionary, and the last that were decoded
+	scratch       []int32
+}
+
+// start turns to a chunk, without reading anything.
+func (c *column) start(l *leaf, k *chunk, source io.ReaderAt, fileEnd int64) error {
+	c.leaf, c.unread, c.left, c.dictionary = l, k.values, 0, nil
+	c.expectNulls = k.nulls > 0 && l.definition > 0
+	c.values, c.dense = retyped(c.values, l.typ), retyped(c.dense, l.typ)
+	return c.pages.reset(source, k, fileEnd)
+}
+
+// retyped returns an empty vector of a type that is not nested, reusing v if there is one.
+func retyped(v *vector.Vector, t types.Type) *vector.Vector {
+	if v == nil {
+		return vector.New(t)
+	}
+	v.Retype(t)
+	return v
+}
+
+func (c *column) release() {
+	c.pages.release()
+	c.dictionaryBytes.release()
+}
+
+// locate adds to an error where it was met.
+func (c *column) locate(err error) error {
+	return fmt.Errorf("column %s, page at byte %d: %w", c.leaf.path, c.pages.start, err)
+}
+
+// nextPage moves to the page that holds the value after the next skip, without
+// loading the pages before it. It returns how many values of it are still to be skipped.
+func (c *column) nextPage(skip int64) (int, error) {
+	for h := &c.pages.header; ; {
+		if err := c.pages.advance(); err != nil {
+			return 0, err
+		}
+		switch h.kind {
+		case dictionaryPage:
+			if err := c.readDictionary(); err != nil {
+				return 0, err
+			}
+		case dataPage, dataPageV2:
+			if c.unread -= int64(h.values); c.unread < 0 {
+				return 0, errors.New("the column has more values than the footer says")
+			}
+			if skip < int64(h.values) {
+				return int(skip), c.startPage()
+			}
+			skip -= int64(h.values)
+		}
+	}
+}
+
+func (c *column) startPage() (err error) {
+	h := &c.pages.header
+	if err = c.pages.load(); err != nil {
+		return err
+	}
+	c.left, c.valuesAt, c.started = h.values, 0, false
+	c.coded = h.encoding == encodingPlainDictionary || h.encoding == encodingRLEDictionary
+	if c.coded && c.dictionary == nil {
+		return errors.New("its dictionary is missing")
+	}
+	c.repetitions = hybrid{data: c.pages.levels[:h.repetitionSize], width: bits.Len8(c.leaf.levels.repetition)}
+	c.definitions = hybrid{data: c.pages.levels[h.repetitionSize:], width: bits.Len8(c.leaf.definition)}
+	if h.kind == dataPageV2 {
+		return nil
+	}
+	if err = c.findLevels(&c.repetitions, h.repetitionEncoding); err != nil {
+		return err
+	}
+	return c.findLevels(&c.definitions, h.definitionEncoding)
+}
+
+// findLevels finds the levels at valuesAt in a version 1 page, and moves valuesAt past them.
+func (c *column) findLevels(runs *hybrid, e encoding) (err error) {
+	switch {
+	case runs.width == 0:
+	case e == encodingRLE:
+		runs.data, c.valuesAt, err = c.pages.prefixed(c.valuesAt)
+	case e == encodingBitPacked:
+		from := c.valuesAt
+		c.valuesAt += (c.left*runs.width + 7) / 8
+		if runs.data, err = c.pages.fill(c.valuesAt); err == nil {
+			runs.data = fromBitPacked(runs.data[from:], c.left, runs.width)
+		}
+	default:
+		err = unsupported(fmt.Sprintf("encoding %d for levels", e))
+	}
+	return err
+}
+
+func (c *column) startValues() (err error) {
+	if c.started {
+		return nil
+	}
+	c.started = true
+	if !c.coded {
+		c.decoder, err = c.decoders.start(&c.pages, c.valuesAt, c.pages.header.encoding, c.leaf)
+		return err
+	}
+	data, err := c.pages.rest(c.valuesAt)
+	if err != nil {
+		return err
+	}
+	if len(data) == 0 || data[0] > 32 {
+		return errRuns
+	}
+	c.codes = hybrid{data: data, next: 1, width: int(data[0])}
+	return nil
+}
+
+func (c *column) readDictionary() error {
+	h := &c.pages.header
+	if c.dictionary != nil || h.encoding != encodingPlain && h.encoding != encodingPlainDictionary {
+		return errors.New("it is not a valid dictionary")
+	}
+	if err := c.pages.load(); err != nil {
+		return err
+	}
+	size := c.pages.size()
+	if c.leaf.physical == physicalBoolean {
+		size *= 8
+	}
+	if h.values > size {
+		return errTruncated
+	}
+	decoder, err := c.decoders.start(&c.pages, 0, encodingPlain, c.leaf)
+	if err != nil {
+		return err
+	}
+	entries, err := decoder.decode(h.values)
+	if err == nil {
+		err = c.leaf.convert.apply(c.dense, entries)
+	}
+	if err != nil {
+		return err
+	}
+	c.keepDictionary()
+	return nil
+}
+
+// keepDictionary copies the entries out of dense, and out of the page that the next one replaces.
+func (c *column) keepDictionary() {
+	c.entries = c.dense.Len()
+	c.values.Reset(c.entries)
+	if buffers := c.dense.Buffers(); len(buffers) > 1 {
+		c.values.CopyAt(0, c.dense, vector.AllRows(c.entries))
+	} else {
+		copy(vector.Values[uint8](c.values), vector.Values[uint8](c.dense))
+		if len(buffers) == 1 {
+			c.values.SetBuffers([][]byte{append(c.dictionaryBytes.sized(len(buffers[0]))[:0], buffers[0]...)})
+		}
+	}
+	c.dictionary = &vector.Dictionary{Values: c.values}
+	if c.expectNulls {
+		c.nullCode()
+	}
+}
+
+// nullCode returns the code of NULL. The first call for a chunk makes a new dictionary that has one.
+func (c *column) nullCode() int32 {
+	if c.values.Len() == c.entries {
+		c.values.Resize(c.entries + 1)
+		c.values.SetNull(c.entries)
+		c.dictionary = &vector.Dictionary{Values: c.values}
+	}
+	return int32(c.entries)
+}
+
+// readCodes fills out with the next codes of a page that is coded.
+func (c *column) readCodes(out []int32) error {
+	if len(out) == 0 {
+		return nil
+	}
+	if err := c.startValues(); err != nil {
+		return err
+	}
+	greatest, err := c.codes.read(out)
+	if err == nil && int64(greatest) >= int64(c.entries) {
+		err = fmt.Errorf("code %d is not in a dictionary of %d values", greatest, c.entries)
+	}
+	return err
+}
+
+// readDense returns the page's next n values that are not NULL, as a flat vector.
+func (c *column) readDense(n int) (*vector.Vector, error) {
+	if n == 0 {
+		c.dense.Reset(0)
+		return c.dense, nil
+	}
+	if c.coded {
+		c.scratch = vector.Sized(c.scratch, n)
+		if err := c.readCodes(c.scratch); err != nil {
+			return nil, err
+		}
+		c.dense.Gather(c.values, c.scratch)
+		return c.dense, nil
+	}
+	if err := c.startValues(); err != nil {
+		return nil, err
+	}
+	values, err := c.decoder.decode(n)
+	if err != nil {
+		return nil, err
+	}
+	return c.dense, c.leaf.convert.apply(c.dense, values)
+}
+
+// skipDense skips a batch or less of the page's values that are not NULL.
+func (c *column) skipDense(n int) (err error) {
+	if n == 0 {
+		return nil
+	}
+	if err = c.startValues(); err != nil {
+		return err
+	}
+	if c.coded {
+		return c.codes.skip(n)
+	}
+	_, err = c.decoder.decode(n)
+	return err
+}
+
+// spreadInto makes out n rows: NULL where valid says so, and otherwise the values of dense in turn.
+func spreadInto(out, dense *vector.Vector, valid vector.Bitmap, n int) {
+	out.Reset(n)
+	to, from := vector.Values[uint8](out), vector.Values[uint8](dense)
+	switch out.Physical().Width() {
+	case 1:
+		spread(to, from, valid, 0)
+	case 2:
+		spread(memory.Cast[uint16](to), memory.Cast[uint16](from), valid, 0)
+	case 4:
+		spread(memory.Cast[uint32](to), memory.Cast[uint32](from), valid, 0)
+	case 8:
+		spread(memory.Cast[uint64](to), memory.Cast[uint64](from), valid, 0)
+	default:
+		spread(memory.Cast[vector.View](to), memory.Cast[vector.View](from), valid, vector.View{})
+	}
+	out.SetBuffers(dense.Buffers())
+	if n > 0 {
+		copy(out.MutableValidity(), valid)
+	}
+}
+
+// spread puts the values of dense where valid has ones, and null elsewhere.
+// valid has no ones past the end of out.
+func spread[T any](out, dense []T, valid vector.Bitmap, null T) {
+	for w := 0; len(out) > 0; w++ {
+		slots, word := out[:min(len(out), 64)], valid[w]
+		values := dense[:bits.OnesCount64(word)]
+		out, dense = out[len(slots):], dense[len(values):]
+		if len(values) == len(slots) {
+			copy(slots, values)
+			continue
+		}
+		for i := range slots {
+			slots[i] = null
+		}
+		for _, value := range values {
+			slots[bits.TrailingZeros64(word)] = value
+			word &= word - 1
+		}
+	}
+}

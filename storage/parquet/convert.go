@@ -1,0 +1,187 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+
+	"github.com/x448/float16"
+
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// stored is a run of decoded values, none NULL, in a leaf's physical type.
+type stored struct {
+	n     int
+	width int    // 0 for byte arrays
+	data  []byte // the values, or for byte arrays their views
+	// buffers has what the views point into.
+	buffers [][]byte
+}
+
+func (s stored) bytes(i int) []byte {
+	if s.width == 0 {
+		return memory.Cast[vector.View](s.data)[i].Bytes(s.buffers)
+	}
+	return s.data[i*s.width:][:s.width]
+}
+
+// converter fills out, which has been Reset to in's length, with values of its
+// SQL type. A nil converter stands for values that already have their vector's layout.
+type converter func(out *vector.Vector, in stored) error
+
+// apply makes out the values of in, to which it may refer.
+func (convert converter) apply(out *vector.Vector, in stored) error {
+	if convert != nil {
+		out.Reset(in.n)
+		return convert(out, in)
+	}
+	out.Borrow(in.data, in.n)
+	out.SetBuffers(in.buffers)
+	return nil
+}
+
+// unsupported is the error for a file that is valid but cannot be read here.
+type unsupported string
+
+func (u unsupported) Error() string { return string(u) + " is not supported" }
+
+// refuse returns a converter that fails, so that the file's other columns can still be read.
+func refuse(format string, args ...any) converter {
+	return func(*vector.Vector, stored) error { return unsupported(fmt.Sprintf(format, args...)) }
+}
+
+func convertToNull(_ *vector.Vector, in stored) error {
+	if in.n > 0 {
+		return errors.New("a column that is always NULL holds a value")
+	}
+	return nil
+}
+
+func convertInteger[To vector.Signed, From int32 | uint32](out *vector.Vector, in stored) error {
+	values := vector.Values[To](out)
+	for i, value := range memory.Cast[From](in.data)[:len(values)] {
+		values[i] = To(value)
+	}
+	return nil
+}
+
+func convertTo128[From int32 | int64](out *vector.Vector, in stored) error {
+	values := vector.Values[types.Int128](out)
+	for i, value := range memory.Cast[From](in.data) {
+		values[i] = types.Int128Of(int64(value))
+	}
+	return nil
+}
+
+func convertUint64(out *vector.Vector, in stored) error {
+	values := vector.Values[types.Int128](out)
+	for i, value := range memory.Cast[uint64](in.data) {
+		values[i] = types.Int128{Lo: value}
+	}
+	return nil
+}
+
+func convertMillis[From int32 | int64](out *vector.Vector, in stored) error {
+	values := vector.Values[int64](out)
+	for i, value := range memory.Cast[From](in.data) {
+		var ok bool
+		if values[i], ok = types.MulExact(int64(value), types.MicrosPerMilli); !ok {
+			return fmt.Errorf("a timestamp of %d milliseconds is out of range", value)
+		}
+	}
+	return nil
+}
+
+func convertNanos(out *vector.Vector, in stored) error {
+	values := vector.Values[int64](out)
+	for i, value := range memory.Cast[int64](in.data) {
+		values[i] = types.FloorDiv(value, 1000)
+	}
+	return nil
+}
+
+// epochJulianDay is the Julian day number of 1970-01-01.
+const epochJulianDay = 2440588
+
+// convertInt96 wraps on overflow, which undoes the wrapping of Spark's writer.
+func convertInt96(out *vector.Vector, in stored) error {
+	values := vector.Values[int64](out)
+	for i := range values {
+		value := in.data[12*i:][:12]
+		nanosOfDay, day := int64(binary.LittleEndian.Uint64(value)), int32(binary.LittleEndian.Uint32(value[8:]))
+		values[i] = (int64(day)-epochJulianDay)*types.MicrosPerDay + nanosOfDay/1000
+	}
+	return nil
+}
+
+func convertFloat16(out *vector.Vector, in stored) error {
+	values := vector.Values[float32](out)
+	for i, bits := range memory.Cast[uint16](in.data) {
+		values[i] = float16.Frombits(bits).Float32()
+	}
+	return nil
+}
+
+func convertFixedBytes(out *vector.Vector, in stored) error {
+	views := vector.Values[vector.View](out)
+	for i := range views {
+		views[i] = vector.MakeView(in.bytes(i), 0, i*in.width)
+	}
+	out.SetBuffers([][]byte{in.data})
+	return nil
+}
+
+func convertUUID(out *vector.Vector, in stored) error {
+	var buffer [36]byte
+	for i := range in.n {
+		id := in.bytes(i)
+		text := hex.AppendEncode(buffer[:0], id[:4])
+		for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
+			text = hex.AppendEncode(append(text, '-'), group)
+		}
+		out.SetBytes(i, text)
+	}
+	return nil
+}
+
+var errDecimalRange = errors.New("a decimal is empty, or too large for its precision")
+
+// convertBigEndian reads decimals from two's complement bytes.
+func convertBigEndian(out *vector.Vector, in stored) error {
+	narrow, wide := vector.Values[int64](out), vector.Values[types.Int128](out)
+	for i := range in.n {
+		value, ok := bigEndianInt128(in.bytes(i))
+		if out.Physical() == types.PhysInt128 {
+			wide[i] = value
+		} else if ok {
+			narrow[i], ok = value.Int64()
+		}
+		if !ok {
+			return errDecimalRange
+		}
+	}
+	return nil
+}
+
+func bigEndianInt128(b []byte) (value types.Int128, ok bool) {
+	for len(b) > 16 && b[0] == byte(int8(b[1])>>7) {
+		b = b[1:]
+	}
+	switch n := len(b); {
+	case n == 0 || n > 16:
+		return value, false
+	case n > 8:
+		return types.Int128{Lo: binary.BigEndian.Uint64(b[n-8:]), Hi: int64(binary.BigEndian.Uint64(b)) >> (128 - 8*n)}, true
+	case cap(b) >= 8:
+		return types.Int128Of(int64(binary.BigEndian.Uint64(b[:8])) >> (64 - 8*n)), true
+	}
+	low := int64(int8(b[0]))
+	for _, next := range b[1:] {
+		low = low<<8 | int64(next)
+	}
+	return types.Int128Of(low), true
+}

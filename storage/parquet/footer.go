@@ -1,0 +1,206 @@
+package parquet
+
+import "strings"
+
+// footer is what a scan needs of a file's FileMetaData. The numbers in this
+// file are the field ids of the format's parquet.thrift.
+type footer struct {
+	data      []byte // what extents refer to
+	elements  []element
+	groups    []rowGroup
+	chunks    []chunk // by row group, then by leaf
+	rows      int64
+	createdBy string
+	spark     map[string]string // properties, without sparkPrefix
+	// unordered marks leaves whose bounds follow an order that is not known here.
+	unordered map[int]bool
+}
+
+const sparkPrefix = "org.apache.spark."
+
+type rowGroup struct {
+	rows   int64
+	chunks int
+}
+
+// chunk is a column of a row group. It holds no pointers, for the collector's sake.
+type chunk struct {
+	start, size int64
+	values      int64
+	nulls       int64 // negative if not known
+	min, max    extent
+	codec       codec
+	// signedBounds marks bounds from the deprecated fields, which compare everything as signed.
+	signedBounds bool
+	// elsewhere marks a chunk that is encrypted or in another file.
+	elsewhere bool
+
+	bloomFilter              int64
+	columnIndex, offsetIndex region
+}
+
+// region is a range of bytes in the file.
+type region struct{ offset, length int64 }
+
+func parseFooter(data []byte) (*footer, error) {
+	t, m := &thrift{data: data}, &footer{data: data}
+	for f := (field{}); t.next(&f); {
+		switch f.id {
+		case 2:
+			t.each(f, func(_ int, e field) { m.elements = append(m.elements, parseElement(t, e)) })
+		case 3:
+			m.rows = t.int64(f)
+		case 4:
+			m.parseRowGroups(t, f)
+		case 5:
+			t.each(f, func(_ int, e field) { m.parseProperty(t, e) })
+		case 6:
+			m.createdBy = string(t.bytes(f))
+		case 7:
+			t.each(f, func(leaf int, e field) { m.parseColumnOrder(t, e, leaf) })
+		default:
+			t.skip(f)
+		}
+	}
+	return m, t.err
+}
+
+func (m *footer) parseProperty(t *thrift, parent field) {
+	var key, value []byte
+	for f := t.enter(parent); t.next(&f); {
+		switch f.id {
+		case 1:
+			key = t.bytes(f)
+		case 2:
+			value = t.bytes(f)
+		default:
+			t.skip(f)
+		}
+	}
+	if name, ok := strings.CutPrefix(string(key), sparkPrefix); ok {
+		if m.spark == nil {
+			m.spark = map[string]string{}
+		}
+		m.spark[name] = string(value)
+	}
+}
+
+func (m *footer) parseColumnOrder(t *thrift, parent field, leaf int) {
+	const typeDefined = 1
+	for f := t.enter(parent); t.next(&f); t.skip(f) {
+		if f.id != typeDefined {
+			if m.unordered == nil {
+				m.unordered = map[int]bool{}
+			}
+			m.unordered[leaf] = true
+		}
+	}
+}
+
+// leastChunkBytes is less than any ColumnChunk takes in a footer.
+const leastChunkBytes = 16
+
+func (m *footer) parseRowGroups(t *thrift, list field) {
+	n, element := t.list(list)
+	m.groups, m.chunks = nil, make([]chunk, 0, min(n*len(m.elements), len(t.data)/leastChunkBytes))
+	for ; n > 0 && t.err == nil; n-- {
+		group := rowGroup{rows: -1}
+		for f := t.enter(element); t.next(&f); {
+			switch f.id {
+			case 1:
+				for k, e := t.list(f); k > 0 && t.err == nil; k-- {
+					m.chunks = append(m.chunks, chunk{nulls: -1})
+					m.chunks[len(m.chunks)-1].parse(t, e)
+					group.chunks++
+				}
+			case 3:
+				group.rows = t.int64(f)
+			default:
+				t.skip(f)
+			}
+		}
+		if group.rows < 0 {
+			t.fail(errMalformed)
+		}
+		m.groups = append(m.groups, group)
+	}
+}
+
+func (c *chunk) parse(t *thrift, parent field) {
+	described := false
+	for f := t.enter(parent); t.next(&f); {
+		switch f.id {
+		case 1:
+			c.elsewhere = len(t.bytes(f)) > 0
+		case 3:
+			c.parseMetadata(t, f)
+			described = true
+		case 4:
+			c.offsetIndex.offset = t.int64(f)
+		case 5:
+			c.offsetIndex.length = t.int64(f)
+		case 6:
+			c.columnIndex.offset = t.int64(f)
+		case 7:
+			c.columnIndex.length = t.int64(f)
+		case 8:
+			c.elsewhere = true
+			t.skip(f)
+		default:
+			t.skip(f)
+		}
+	}
+	if !described && !c.elsewhere {
+		t.fail(errMalformed)
+	}
+}
+
+func (c *chunk) parseMetadata(t *thrift, parent field) {
+	var dictionary int64
+	for f := t.enter(parent); t.next(&f); {
+		switch f.id {
+		case 4:
+			c.codec = codec(t.int(f))
+		case 5:
+			c.values = t.int64(f)
+		case 7:
+			c.size = t.int64(f)
+		case 9:
+			c.start = t.int64(f)
+		case 11:
+			dictionary = t.int64(f)
+		case 12:
+			c.parseStatistics(t, f)
+		case 14:
+			c.bloomFilter = t.int64(f)
+		default:
+			t.skip(f)
+		}
+	}
+	if dictionary > 0 && (dictionary < c.start || c.start == 0) { // some writers put 0 for "none"
+		c.start = dictionary
+	}
+}
+
+func (c *chunk) parseStatistics(t *thrift, parent field) {
+	var signedMin, signedMax extent
+	for f := t.enter(parent); t.next(&f); {
+		switch f.id {
+		case 1:
+			signedMax = t.extent(f)
+		case 2:
+			signedMin = t.extent(f)
+		case 3:
+			c.nulls = t.int64(f)
+		case 5:
+			c.max = t.extent(f)
+		case 6:
+			c.min = t.extent(f)
+		default:
+			t.skip(f)
+		}
+	}
+	if c.min == (extent{}) || c.max == (extent{}) {
+		c.min, c.max, c.signedBounds = signedMin, signedMax, true
+	}
+}

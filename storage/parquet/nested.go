@@ -1,0 +1,244 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// maxBatchEntries bounds what a few bytes of run-length levels can make one batch hold.
+const maxBatchEntries = 1 << 26
+
+var errLevels = errors.New("its levels do not fit the schema or the other columns")
+
+// levelReader reads whole rows of a leaf of a nested column.
+type levelReader struct {
+	column
+	// Levels that were decoded from the current page and not yet taken.
+	aheadRepetition, aheadDefinition []int32
+	ahead                            [2][]int32
+
+	// The rows last read: an entry for each value, NULL or empty list, and the values.
+	repetition, definition []uint8
+	present                *vector.Vector
+}
+
+func (r *levelReader) readRows(rows int) error {
+	r.repetition, r.definition = r.repetition[:0], r.definition[:0]
+	r.present.Reset(0)
+	// A row ends only where the next one starts, which may be in a later page.
+	for len(r.aheadRepetition) > 0 || r.left > 0 || r.unread > 0 {
+		if err := r.lookAhead(); err != nil {
+			return err
+		}
+		n := 0
+		for ; n < len(r.aheadRepetition) && (rows > 0 || r.aheadRepetition[n] != 0); n++ {
+			rows -= vector.Count(r.aheadRepetition[n] == 0)
+		}
+		if err := r.takeEntries(n); err != nil {
+			return err
+		}
+		if len(r.aheadRepetition) > 0 {
+			break
+		}
+	}
+	if rows > 0 || r.repetition[0] != 0 {
+		return errors.New("the column has fewer rows than the footer says")
+	}
+	return nil
+}
+
+// lookAhead decodes more levels if none are waiting.
+func (r *levelReader) lookAhead() (err error) {
+	if len(r.aheadRepetition) > 0 {
+		return nil
+	}
+	if r.left == 0 {
+		if _, err = r.nextPage(0); err != nil {
+			return err
+		}
+	}
+	n := min(r.left, vector.BatchSize)
+	r.left -= n
+	r.ahead[0], r.ahead[1] = vector.Sized(r.ahead[0], n), vector.Sized(r.ahead[1], n)
+	r.aheadRepetition, r.aheadDefinition = r.ahead[0], r.ahead[1]
+	if err = readLevels(&r.repetitions, r.aheadRepetition, r.leaf.levels.repetition); err != nil {
+		return err
+	}
+	return readLevels(&r.definitions, r.aheadDefinition, r.leaf.definition)
+}
+
+func readLevels(runs *hybrid, out []int32, limit uint8) error {
+	if limit == 0 {
+		clear(out)
+		return nil
+	}
+	if greatest, err := runs.read(out); err != nil || greatest > uint32(limit) {
+		return errRuns
+	}
+	return nil
+}
+
+func (r *levelReader) takeEntries(n int) error {
+	if len(r.repetition)+n > maxBatchEntries {
+		return unsupported(fmt.Sprintf("a batch of rows with more than %d elements", maxBatchEntries))
+	}
+	present := 0
+	for i, definition := range r.aheadDefinition[:n] {
+		r.repetition, r.definition = append(r.repetition, uint8(r.aheadRepetition[i])), append(r.definition, uint8(definition))
+		present += vector.Count(uint8(definition) == r.leaf.definition)
+	}
+	r.aheadRepetition, r.aheadDefinition = r.aheadRepetition[n:], r.aheadDefinition[n:]
+	dense, err := r.readDense(present)
+	if err == nil && present > 0 {
+		r.present.AppendAll(dense)
+	}
+	return err
+}
+
+// nestedReader reads an array, map or struct column.
+type nestedReader struct {
+	root     *assembler
+	leaves   []*levelReader // from the root's first leaf on
+	batch    int            // rows to skip at once
+	rowsLeft int64
+}
+
+func (r *nestedReader) begin(g *groupSource, n *node) error {
+	if r.root == nil || r.root.node != n {
+		r.root = newAssembler(n)
+	}
+	r.batch, r.rowsLeft = g.batchRows(n), g.rows()
+	for i := range n.endLeaf - n.firstLeaf {
+		if i == len(r.leaves) {
+			r.leaves = append(r.leaves, &levelReader{})
+		}
+		l := r.leaves[i]
+		if err := g.startColumn(&l.column, n.firstLeaf+i); err != nil {
+			return err
+		}
+		l.aheadRepetition, l.present = nil, retyped(l.present, l.leaf.typ)
+	}
+	return nil
+}
+
+func (r *nestedReader) read(skip int64, n int) (*vector.Vector, error) {
+	r.rowsLeft -= skip + int64(n)
+	leaves := r.leaves[:r.root.endLeaf-r.root.firstLeaf]
+	for _, l := range leaves {
+		var err error
+		for left := skip; left > 0 && err == nil; left -= int64(r.batch) {
+			err = l.readRows(int(min(left, int64(r.batch))))
+		}
+		if err == nil {
+			err = l.readRows(n)
+		}
+		if err == nil && r.rowsLeft == 0 && len(l.aheadRepetition) > 0 {
+			err = errors.New("the column has more rows than the footer says")
+		}
+		if err != nil {
+			return nil, l.locate(err)
+		}
+	}
+	return r.root.assemble(leaves, n)
+}
+
+func (r *nestedReader) release() {
+	for _, l := range r.leaves {
+		l.release()
+	}
+}
+
+// assembler builds the vector of a node from the levels of its first leaf.
+type assembler struct {
+	*node
+	parts []*assembler
+	out   *vector.Vector
+	valid vector.Bitmap
+}
+
+func newAssembler(n *node) *assembler {
+	a := &assembler{node: n, out: vector.New(n.typ)}
+	for _, child := range n.children {
+		a.parts = append(a.parts, newAssembler(child))
+	}
+	return a
+}
+
+// assemble returns the node's n slots, given the readers of its leaves.
+func (a *assembler) assemble(leaves []*levelReader, n int) (*vector.Vector, error) {
+	first := leaves[0]
+	present, ok := a.findValid(first, n)
+	if !ok || a.parts == nil && present != first.present.Len() {
+		return nil, first.locate(errLevels)
+	}
+	if a.parts == nil {
+		if present == n {
+			return first.present, nil
+		}
+		spreadInto(a.out, first.present, a.valid, n)
+		return a.out, nil
+	}
+	a.out.Reset(n)
+	if present < n {
+		copy(a.out.MutableValidity(), a.valid)
+	}
+	if a.typ.Kind != types.KindStruct {
+		if n, ok = a.findSpans(first); !ok {
+			return nil, first.locate(errLevels)
+		}
+	}
+	for i, part := range a.parts {
+		v, err := part.assemble(leaves[part.firstLeaf-a.firstLeaf:], n)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 && a.typ.Kind == types.KindMap && v.MayHaveNulls() {
+			return nil, first.locate(errors.New("a map has a NULL key"))
+		}
+		a.out.Children()[i].Reference(v)
+	}
+	return a.out, nil
+}
+
+// findValid sets valid for the slots that are not NULL, counts them, and reports whether there are n slots.
+func (a *assembler) findValid(l *levelReader, n int) (present int, ok bool) {
+	a.valid = vector.Sized(a.valid, vector.BitmapWords(n))
+	clear(a.valid)
+	slot := 0
+	for i, definition := range l.definition {
+		if !a.startsSlot(l.repetition[i], definition) {
+			continue
+		}
+		if slot == n {
+			return 0, false
+		}
+		if definition >= a.definition {
+			a.valid.Set(slot)
+			present++
+		}
+		slot++
+	}
+	return present, slot == n
+}
+
+// findSpans fills in the spans of an array or map, and returns the number of elements.
+func (a *assembler) findSpans(l *levelReader) (elements int, ok bool) {
+	spans, inner, slot := vector.Values[vector.Span](a.out), a.repeat(), -1
+	for i, definition := range l.definition {
+		if a.startsSlot(l.repetition[i], definition) {
+			slot++
+			spans[slot].Offset = int32(elements)
+		}
+		if inner.startsSlot(l.repetition[i], definition) {
+			if slot < 0 {
+				return 0, false
+			}
+			spans[slot].Length++
+			elements++
+		}
+	}
+	return elements, true
+}

@@ -1,0 +1,173 @@
+// Package parquet reads Parquet files into vectors.
+//
+// A part is a row group. Nothing is read, decompressed or decoded until a
+// column of a batch is asked for, and then only as far as that batch reaches.
+// Plain numbers and strings are views of the page, and dictionary pages stay
+// dictionaries. Row groups are skipped by their bounds and Bloom filters, and
+// runs of rows by page indexes.
+//
+// Types are those that Spark gives. Of those that Spark refuses, a time of day
+// is an INTERVAL HOUR TO SECOND, nanoseconds are rounded down to microseconds,
+// a UUID is its text, and a 16-bit float is a FLOAT.
+package parquet
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"sync"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/types"
+)
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	trailerSize    = 8 // the footer's length and the magic
+)
+
+// Format is the storage.Format of Parquet.
+type Format struct {
+	// Zone is taken as the writer's for timestamps before 1900 from a Spark too
+	// old to have recorded its own. It is UTC if nil.
+	Zone *types.Zone
+}
+
+// contents is a file's storage.Contents.
+type contents struct {
+	file *storage.File
+	*footer
+	root   *node
+	leaves []leaf
+	end    int64 // of the pages and indexes
+
+	statsOnce sync.Once
+	stats     *catalog.Stats
+}
+
+// Open implements storage.Format.
+func (f Format) Open(_ context.Context, file *storage.File, _ []types.Field) (storage.Contents, error) {
+	handle, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer handle.Close()
+	c, err := f.open(file, handle)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (f Format) open(file *storage.File, source io.ReaderAt) (*contents, error) {
+	data, err := readFooter(source, file.Size)
+	if err != nil {
+		return nil, failure(file, err)
+	}
+	c := &contents{file: file, end: file.Size - trailerSize - int64(len(data))}
+	if c.footer, err = parseFooter(data); err == nil {
+		c.root, c.leaves, err = buildSchema(c.elements)
+	}
+	if err == nil {
+		err = c.check()
+	}
+	if err != nil {
+		return nil, failure(file, fmt.Errorf("the footer at byte %d: %w", c.end, err))
+	}
+	for i := range c.leaves {
+		l := &c.leaves[i]
+		// Early versions of Arrow compared the bytes of decimals wrongly.
+		misordered := l.isBytes() && l.annotation == annotatedDecimal && strings.HasPrefix(c.createdBy, "parquet-cpp version 1.")
+		l.unbounded = l.unbounded || c.unordered[i] || misordered
+		if rebase := c.rebaser(l, f.Zone); rebase != nil {
+			l.convert, l.unbounded = rebase, l.unbounded || l.typ.Kind == types.KindTimestamp
+		}
+	}
+	return c, nil
+}
+
+var errNotParquet = errors.New("it does not end as a Parquet file does: it is cut short, or of another format")
+
+func readFooter(source io.ReaderAt, size int64) ([]byte, error) {
+	var trailer [trailerSize]byte
+	room := size - trailerSize - int64(len(magic))
+	if room < 0 {
+		return nil, errNotParquet
+	}
+	if _, err := source.ReadAt(trailer[:], size-trailerSize); err != nil {
+		return nil, err
+	}
+	length := int64(binary.LittleEndian.Uint32(trailer[:]))
+	switch {
+	case string(trailer[4:]) == encryptedMagic:
+		return nil, unsupported("encryption")
+	case string(trailer[4:]) != magic:
+		return nil, errNotParquet
+	case length > min(room, math.MaxInt32):
+		return nil, fmt.Errorf("the footer's length, at byte %d, is more than the file holds", size-trailerSize)
+	}
+	data := make([]byte, length)
+	_, err := source.ReadAt(data, size-trailerSize-length)
+	return data, err
+}
+
+// check compares the counts in the footer with one another.
+func (c *contents) check() error {
+	var rows int64
+	for g, group := range c.groups {
+		if group.chunks != len(c.leaves) {
+			return fmt.Errorf("row group %d has %d of %d columns", g, group.chunks, len(c.leaves))
+		}
+		for i := range c.leaves {
+			k, l := c.chunk(g, i), &c.leaves[i]
+			if !k.elsewhere && (k.values < group.rows || k.values > group.rows && l.levels.repetition == 0) {
+				return fmt.Errorf("row group %d has %d rows, but %d values of column %s", g, group.rows, k.values, l.path)
+			}
+		}
+		var ok bool
+		if rows, ok = types.AddExact(rows, group.rows); !ok {
+			return errMalformed
+		}
+	}
+	if rows < c.rows { // some writers leave the total at 0
+		return fmt.Errorf("the row groups have %d of %d rows", rows, c.rows)
+	}
+	c.rows = rows
+	return nil
+}
+
+// failure returns the user's error for a fault in a file.
+func failure(file *storage.File, err error) error {
+	failed := file.Errorf("%w", err)
+	if _, ok := errors.AsType[unsupported](err); ok {
+		failed.Class = sqlerr.Unsupported
+	}
+	return failed
+}
+
+func (c *contents) chunk(group, leaf int) *chunk { return &c.chunks[group*len(c.leaves)+leaf] }
+
+// flatLeaf returns the position among the leaves of a column that is not nested.
+func (c *contents) flatLeaf(column int) (int, bool) {
+	n := c.root.children[column]
+	return n.firstLeaf, n.children == nil
+}
+
+func (c *contents) Schema() []types.Field { return c.root.typ.Fields }
+
+func (c *contents) Parts(_ context.Context, domains map[int]catalog.Domain) ([]storage.Part, error) {
+	parts := make([]storage.Part, 0, len(c.groups))
+	for g, group := range c.groups {
+		if group.rows > 0 && c.groupMayMatch(g, domains) {
+			parts = append(parts, storage.Part{Index: g, Rows: group.rows})
+		}
+	}
+	return parts, nil
+}

@@ -1,0 +1,194 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// decoder reads the values of a page that is not dictionary-encoded.
+type decoder interface {
+	// decode returns the next n values, which are valid until the next call.
+	decode(n int) (stored, error)
+}
+
+// plainFixed decodes values of one width, by pointing at them.
+type plainFixed struct {
+	page       *pages
+	pos, width int
+}
+
+func (d *plainFixed) decode(n int) (stored, error) {
+	from := d.pos
+	d.pos += n * d.width
+	data, err := d.page.fill(d.pos)
+	if err != nil {
+		return stored{}, err
+	}
+	return stored{n: n, width: d.width, data: data[from:d.pos]}, nil
+}
+
+// byteArrays is the memory for a run of byte arrays in one buffer.
+type byteArrays struct {
+	views   []vector.View
+	buffers [1][]byte
+}
+
+func (a *byteArrays) stored(buffer []byte) stored {
+	a.buffers[0] = buffer
+	return stored{n: len(a.views), data: memory.Cast[byte](a.views), buffers: a.buffers[:]}
+}
+
+// plainBytes decodes byte arrays that follow their lengths.
+type plainBytes struct {
+	page *pages
+	pos  int
+	byteArrays
+}
+
+// bytesAhead is how far past what it knows it needs plainBytes decompresses.
+const bytesAhead = 16 << 10
+
+func (d *plainBytes) decode(n int) (stored, error) {
+	d.views = vector.Sized(d.views, n)
+	data, err := d.page.fill(d.pos)
+	for views := d.views; err == nil; {
+		var done int
+		if done, d.pos = viewPlain(views, data, d.pos); done == len(views) {
+			return d.stored(data), nil
+		}
+		views = views[done:]
+		if len(data) < d.page.size() {
+			data, err = d.page.fill(min(len(data)+bytesAhead, d.page.size()))
+			continue
+		}
+		var last []byte // too near the end for viewPlain
+		if last, d.pos, err = d.page.prefixed(d.pos); err == nil {
+			views[0], views = vector.MakeView(last, 0, d.pos-len(last)), views[1:]
+		}
+	}
+	return stored{}, err
+}
+
+// viewMasks says, for each length up to that of every long string, which bits of
+// its first 16 stored bytes a view keeps, and whether it holds an offset.
+var viewMasks = func() (masks [16]struct{ head, tail, offset, _ uint64 }) {
+	for n := range masks {
+		masks[n].head = 1<<(32+8*min(n, 4)) - 1
+		if n <= vector.MaxInline {
+			masks[n].tail = 1<<(8*max(n-4, 0)) - 1
+		} else {
+			masks[n].offset = 1<<64 - 1
+		}
+	}
+	return masks
+}()
+
+// viewPlain makes views of the strings from pos on, and stops at one that is not
+// wholly in data or starts in its last 16 bytes. A length and the bytes after it
+// are already laid out as a view is, so only what follows a short string is masked.
+func viewPlain(views []vector.View, data []byte, pos int) (done, end int) {
+	for i := range views {
+		if pos+16 > len(data) {
+			return i, pos
+		}
+		words := (*[16]byte)(data[pos : pos+16])
+		length := binary.LittleEndian.Uint32(words[:])
+		next := pos + 4 + int(length)
+		if next > len(data) {
+			return i, pos
+		}
+		mask := &viewMasks[min(length, 15)&15]
+		views[i] = vector.View{
+			Head: binary.LittleEndian.Uint64(words[:]) & mask.head,
+			Tail: binary.LittleEndian.Uint64(words[8:])&mask.tail | uint64(pos+4)<<32&mask.offset,
+		}
+		pos = next
+	}
+	return len(views), pos
+}
+
+// booleans decodes bits into bytes. The plain encoding is one bit-packed run.
+type booleans struct {
+	runs   hybrid
+	values []int32
+	bytes  []int8
+}
+
+func (d *booleans) decode(n int) (stored, error) {
+	d.values, d.bytes = vector.Sized(d.values, n), vector.Sized(d.bytes, n)
+	if greatest, err := d.runs.read(d.values); err != nil || greatest > 1 {
+		return stored{}, errRuns
+	}
+	vector.Convert(d.bytes, d.values)
+	return stored{n: n, width: 1, data: memory.Cast[byte](d.bytes)}, nil
+}
+
+// byteStreamSplit decodes values whose first bytes all come first, then their second, and so on.
+type byteStreamSplit struct {
+	data       []byte
+	pos, width int
+	out        []byte
+}
+
+func (d *byteStreamSplit) decode(n int) (stored, error) {
+	count := len(d.data) / d.width
+	if d.pos+n > count || len(d.data)%d.width != 0 {
+		return stored{}, errTruncated
+	}
+	d.out = vector.Sized(d.out, n*d.width)
+	for stream := range d.width {
+		for i, b := range d.data[stream*count+d.pos:][:n] {
+			d.out[i*d.width+stream] = b
+		}
+	}
+	d.pos += n
+	return stored{n: n, width: d.width, data: d.out}, nil
+}
+
+// decoders keeps one decoder of each kind, with its memory, from page to page.
+type decoders struct {
+	fixed       plainFixed
+	bytes       plainBytes
+	booleans    booleans
+	split       byteStreamSplit
+	delta       deltaIntegers
+	deltaLength deltaLengths
+	deltaBytes  deltaBytes
+}
+
+// start returns the decoder of the values that begin at pos in a page.
+func (d *decoders) start(page *pages, pos int, e encoding, l *leaf) (decoder, error) {
+	switch {
+	case e == encodingPlain && l.physical == physicalBytes:
+		d.bytes.page, d.bytes.pos = page, pos
+		return &d.bytes, nil
+	case e == encodingPlain && l.physical != physicalBoolean:
+		d.fixed = plainFixed{page: page, pos: pos, width: l.width()}
+		return &d.fixed, nil
+	case e == encodingRLE && l.physical == physicalBoolean:
+		data, _, err := page.prefixed(pos)
+		d.booleans.runs = hybrid{data: data, width: 1}
+		return &d.booleans, err
+	}
+	data, err := page.rest(pos)
+	switch {
+	case err != nil:
+		return nil, err
+	case e == encodingPlain:
+		d.booleans.runs = hybrid{data: data, next: len(data), width: 1, left: 8 * len(data), packed: true}
+		return &d.booleans, nil
+	case e == encodingByteStreamSplit && l.physical != physicalBytes && l.physical != physicalBoolean:
+		d.split = byteStreamSplit{data: data, width: l.width(), out: d.split.out}
+		return &d.split, nil
+	case e == encodingDelta && l.isInteger():
+		return &d.delta, d.delta.reset(data, l.width())
+	case e == encodingDeltaLength && l.physical == physicalBytes:
+		return &d.deltaLength, d.deltaLength.reset(data)
+	case e == encodingDeltaBytes && l.isBytes():
+		return &d.deltaBytes, d.deltaBytes.reset(data, l.width())
+	}
+	return nil, unsupported(fmt.Sprintf("encoding %d for this type", e))
+}

@@ -1,0 +1,154 @@
+package parquet
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// groupSource is a row group of an open file.
+type groupSource struct {
+	*contents
+	source io.ReaderAt
+	group  int
+}
+
+func (g *groupSource) rows() int64 { return g.groups[g.group].rows }
+
+func (g *groupSource) startColumn(c *column, leaf int) error {
+	if err := c.start(&g.leaves[leaf], g.chunk(g.group, leaf), g.source, g.end); err != nil {
+		return c.locate(err)
+	}
+	return nil
+}
+
+// batchElements is about the most values of one leaf that a batch should hold.
+const batchElements = 1 << 18
+
+// batchRows returns how many rows of a column make a batch: fewer if its lists are long.
+func (g *groupSource) batchRows(n *node) int {
+	var perRow int64 = 1
+	for leaf := n.firstLeaf; leaf < n.endLeaf; leaf++ {
+		perRow = max(perRow, g.chunk(g.group, leaf).values/g.rows())
+	}
+	return int(min(max(batchElements/perRow, 1), vector.BatchSize))
+}
+
+// fieldReader reads one column of a row group, forwards.
+type fieldReader interface {
+	begin(g *groupSource, n *node) error
+	// read passes over skip rows and returns the next n.
+	read(skip int64, n int) (*vector.Vector, error)
+}
+
+// requested is a column of a request. Its readers keep their memory from file to file.
+type requested struct {
+	node   *node
+	active fieldReader // nil until the column is asked for in this row group
+	row    int64       // the next that active would return
+
+	flat   flatReader
+	nested nestedReader
+}
+
+// reader is the storage.Reader of Parquet, and the catalog.Rows that it emits.
+type reader struct {
+	groupSource
+	handle  *os.File // of contents, once it has been needed
+	columns []*requested
+	batch   rowRange
+}
+
+// NewReader implements storage.Format.
+func (Format) NewReader() storage.Reader { return &reader{} }
+
+func (r *reader) Read(ctx context.Context, file storage.Contents, part storage.Part, request *catalog.ScanRequest, emit func(catalog.Rows) error) error {
+	if c := file.(*contents); c != r.contents {
+		r.closeFile()
+		r.contents = c
+	}
+	r.group = part.Index
+	if r.source == nil && len(request.Columns)+len(request.Domains) > 0 {
+		var err error
+		if r.handle, err = r.file.Open(); err != nil {
+			return err
+		}
+		r.source = r.handle
+	}
+	ranges, err := r.candidateRows(request.Domains)
+	if err != nil {
+		return r.failure(err)
+	}
+	size := r.request(request.Columns)
+	for _, rows := range ranges {
+		for r.batch.to = rows.from; r.batch.to < rows.to; {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			r.batch = rowRange{r.batch.to, r.batch.to + min(size, rows.to-r.batch.to)}
+			if err := emit(r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// request prepares to read some columns, and returns the rows in a batch of them.
+func (r *reader) request(columns []int) int64 {
+	size := vector.BatchSize
+	for i, column := range columns {
+		if i == len(r.columns) {
+			r.columns = append(r.columns, &requested{})
+		}
+		c := r.columns[i]
+		c.node, c.active, c.row = r.root.children[column], nil, 0
+		size = min(size, r.batchRows(c.node))
+	}
+	return int64(size)
+}
+
+func (r *reader) Len() int { return int(r.batch.to - r.batch.from) }
+
+func (r *reader) Column(i int) (*vector.Vector, error) {
+	c := r.columns[i]
+	if c.active == nil {
+		if c.active = &c.flat; c.node.children != nil {
+			c.active = &c.nested
+		}
+		if err := c.active.begin(&r.groupSource, c.node); err != nil {
+			return nil, r.failure(err)
+		}
+	}
+	v, err := c.active.read(r.batch.from-c.row, r.Len())
+	if err != nil {
+		return nil, r.failure(err)
+	}
+	c.row = r.batch.to
+	return v, nil
+}
+
+func (r *reader) failure(err error) error {
+	return failure(r.file, fmt.Errorf("row group %d, %w", r.group, err))
+}
+
+func (r *reader) closeFile() {
+	if r.handle != nil {
+		_ = r.handle.Close() // nothing was written
+	}
+	r.handle, r.source = nil, nil
+}
+
+func (r *reader) Close() {
+	r.closeFile()
+	for _, c := range r.columns {
+		c.flat.release()
+		c.nested.release()
+	}
+	r.columns = nil
+}

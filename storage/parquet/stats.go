@@ -1,0 +1,103 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+func (c *contents) Stats() *catalog.Stats {
+	c.statsOnce.Do(func() {
+		c.stats = &catalog.Stats{Rows: c.rows, Bytes: c.file.Size, Columns: make([]catalog.ColumnStats, len(c.root.children))}
+		for column := range c.stats.Columns {
+			c.stats.Columns[column] = c.columnStats(column)
+		}
+	})
+	return c.stats
+}
+
+func (c *contents) columnStats(column int) catalog.ColumnStats {
+	var merged storage.StatsMerger
+	n := c.root.children[column]
+	for g, group := range c.groups {
+		if n.children == nil {
+			merged.Add(c.chunkStats(g, n.firstLeaf), group.rows)
+			continue
+		}
+		for i := n.firstLeaf; i < n.endLeaf; i++ {
+			merged.Add(catalog.ColumnStats{Bytes: c.chunk(g, i).size}, group.rows)
+		}
+	}
+	return merged.Stats()
+}
+
+// chunkStats describes a chunk of a column that is not nested.
+func (c *contents) chunkStats(group, leaf int) catalog.ColumnStats {
+	k, l := c.chunk(group, leaf), &c.leaves[leaf]
+	stats := catalog.ColumnStats{Bytes: k.size, NullsKnown: k.nulls >= 0 || l.definition == 0}
+	if l.definition > 0 {
+		stats.Nulls = max(k.nulls, 0)
+	}
+	if k.min != (extent{}) && k.max != (extent{}) && !(k.signedBounds && (l.isBytes() || l.unsigned)) {
+		stats.Min, stats.Max = l.bounds(k.min.in(c.data), k.max.in(c.data))
+	}
+	return stats
+}
+
+// bounds decodes a least and a greatest value. Both are NULL unless both make sense.
+func (l *leaf) bounds(least, greatest []byte) (low, high types.Value) {
+	low, high = l.bound(least), l.bound(greatest)
+	if low.IsNull() || types.Compare(low, high) > 0 || l.typ.IsFloating() && math.IsNaN(high.Float()) {
+		return types.Value{}, types.Value{}
+	}
+	return low, high
+}
+
+func (l *leaf) bound(plain []byte) types.Value {
+	width := l.width()
+	switch {
+	case l.unbounded || width != 0 && len(plain) != width:
+		return types.Value{}
+	case l.convert == nil && l.physical == physicalInt32:
+		return types.IntValue(l.typ, int64(int32(binary.LittleEndian.Uint32(plain))))
+	case l.convert == nil && l.physical == physicalInt64:
+		return types.IntValue(l.typ, int64(binary.LittleEndian.Uint64(plain)))
+	case l.convert == nil && l.physical == physicalDouble:
+		return types.FloatValue(l.typ, math.Float64frombits(binary.LittleEndian.Uint64(plain)))
+	case l.convert == nil && l.physical == physicalBytes:
+		return types.BytesValue(l.typ, string(plain))
+	}
+	in, out := stored{n: 1, width: width, data: plain}, vector.New(l.typ)
+	if width == 0 {
+		in.data, in.buffers = memory.Cast[byte]([]vector.View{vector.MakeView(plain, 0, 0)}), [][]byte{plain}
+	}
+	if l.convert.apply(out, in) != nil {
+		return types.Value{}
+	}
+	return out.Value(0)
+}
+
+func (c *contents) groupMayMatch(group int, domains map[int]catalog.Domain) bool {
+	for column, domain := range domains {
+		if leaf, ok := c.flatLeaf(column); ok && !c.leaves[leaf].mayMatch(domain, c.chunkStats(group, leaf), c.groups[group].rows) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayMatch reports whether rows that a writer described by stats may hold a value in the domain.
+func (l *leaf) mayMatch(domain catalog.Domain, stats catalog.ColumnStats, rows int64) bool {
+	if l.typ.IsFloating() {
+		// Bounds leave out NaN, which in SQL is greater than every number.
+		if nan := types.FloatValue(l.typ, math.NaN()); domain.Contains(nan) {
+			stats.Max = nan
+		}
+	}
+	return storage.MayOverlap(domain, stats, rows)
+}
