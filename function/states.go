@@ -37,6 +37,9 @@ func (s States) Blob(id int32) []byte {
 	return nil
 }
 
+// HasBlob reports whether state id has been given a blob, even an empty one.
+func (s States) HasBlob(id int32) bool { return s.At(id)[0] != 0 }
+
 // SetBlob gives state id a blob, which is usually its old one changed or appended to.
 func (s States) SetBlob(id int32, blob []byte) {
 	handle, blobs := &s.At(id)[0], s.Blobs

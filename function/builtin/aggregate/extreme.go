@@ -124,16 +124,13 @@ func (a *numberExtreme) Result(s states, ids []int32, out *vector.Vector) error 
 	return nil
 }
 
-// hasBlob reports whether a state has been given a blob, even an empty one.
-func hasBlob(s states, id int32) bool { return s.At(id)[0] != 0 }
-
 // stringExtreme keeps the best string as its blob.
 type stringExtreme struct{ direction direction }
 
 func (stringExtreme) Layout() function.Layout { return function.Layout{Words: 1, Blob: true} }
 
 func (a stringExtreme) offer(s states, id int32, value []byte) {
-	if best := s.Blob(id); !hasBlob(s, id) || bytes.Compare(value, best) == int(a.direction) {
+	if best := s.Blob(id); !s.HasBlob(id) || bytes.Compare(value, best) == int(a.direction) {
 		s.SetBlob(id, append(best[:0], value...))
 	}
 }
@@ -149,7 +146,7 @@ func (a stringExtreme) Add(s states, groups *function.Groups, args []*vector.Vec
 
 func (a stringExtreme) Merge(s states, targets []int32, from states, sources []int32) {
 	for i, source := range sources {
-		if hasBlob(from, source) {
+		if from.HasBlob(source) {
 			a.offer(s, targets[i], from.Blob(source))
 		}
 	}
@@ -157,7 +154,7 @@ func (a stringExtreme) Merge(s states, targets []int32, from states, sources []i
 
 func (stringExtreme) Result(s states, ids []int32, out *vector.Vector) error {
 	for i, id := range ids {
-		if hasBlob(s, id) {
+		if s.HasBlob(id) {
 			out.SetBytes(i, s.Blob(id))
 		} else {
 			out.SetNull(i)
@@ -177,7 +174,7 @@ type packedExtreme struct {
 func (*packedExtreme) Layout() function.Layout { return function.Layout{Words: 2, Blob: true} }
 
 func (a *packedExtreme) wins(s states, id int32, key []byte) bool {
-	return !hasBlob(s, id) || bytes.Compare(key, s.Blob(id)[:s.At(id)[1]]) != -int(a.direction)
+	return !s.HasBlob(id) || bytes.Compare(key, s.Blob(id)[:s.At(id)[1]]) != -int(a.direction)
 }
 
 func (a *packedExtreme) Add(s states, groups *function.Groups, args []*vector.Vector) {
@@ -205,7 +202,7 @@ func (a *packedExtreme) Merge(s states, targets []int32, from states, sources []
 
 func (*packedExtreme) Result(s states, ids []int32, out *vector.Vector) error {
 	for i, id := range ids {
-		if hasBlob(s, id) {
+		if s.HasBlob(id) {
 			out.Unpack(i, s.Blob(id)[s.At(id)[1]:])
 		} else {
 			out.SetNull(i)

@@ -1,0 +1,198 @@
+// Package agg is parallel hash aggregation.
+//
+// A group is one row of words: its packed keys, then the state of each call.
+// Every executor aggregates into a table of its own. While groups are few,
+// that is all there is to do until the tables are merged at the end, and keys
+// that are dictionary codes or small integers are not even hashed. When a
+// table fills, its groups are merged into shards that the executors share.
+// When those outgrow memory, all groups go to a store in hash partitions,
+// which are merged one by one and split again if need be.
+//
+// The arguments of a DISTINCT call first go through such a grouping of their
+// own, as keys. If a call depends on the order of its rows, as first and
+// collect_list do, the input is taken in order by one executor at a time.
+package agg
+
+import (
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/expr/eval"
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// New returns the stream of an aggregate. Few groups from one task come out
+// in the order in which they were first seen.
+func New(op pipeline.Operator, node *physical.Aggregate, input pipeline.Stream) (pipeline.Stream, error) {
+	p, err := newPlan(op.Env, node)
+	if err != nil {
+		return nil, err
+	}
+	return func(s *pipeline.Scheduler, emit pipeline.Emit) error {
+		r := newRun(op, p, s.Width(), emit)
+		defer r.close()
+		evaluators := pipeline.NewLocal(op.Query, func() (*evaluator, error) { return newEvaluator(op.Env, p) })
+		if err := input(s, r.inOrder(evaluators.Emit(r.push))); err != nil {
+			return err
+		}
+		if err := r.addDistinct(s); err != nil {
+			return err
+		}
+		return r.main.drain(s, emit)
+	}, nil
+}
+
+// run is one run of an aggregate's stream.
+type run struct {
+	plan     *plan
+	main     *grouping
+	distinct []*grouping // by feed; nil unless it is DISTINCT
+}
+
+func newRun(op pipeline.Operator, p *plan, width int, emit pipeline.Emit) *run {
+	if !p.partial {
+		emit = nil
+	}
+	r := &run{plan: p, main: newGrouping(op, p.shape, width, p.ordered, emit), distinct: make([]*grouping, len(p.feeds))}
+	for i, f := range p.feeds {
+		if f.distinct != nil {
+			r.distinct[i] = newGrouping(op, f.distinct, width, p.ordered, nil)
+		}
+	}
+	return r
+}
+
+func (r *run) close() {
+	r.main.close()
+	for _, g := range r.distinct {
+		if g != nil {
+			g.close()
+		}
+	}
+}
+
+func (r *run) inOrder(emit pipeline.Emit) pipeline.Emit {
+	if r.plan.ordered && r.main.width > 1 {
+		return pipeline.Ordered(r.main.op.Query, emit)
+	}
+	return emit
+}
+
+func (r *run) push(ev *evaluator, e *pipeline.Executor, b *vector.Batch) error {
+	keys, err := ev.keys.Eval(b)
+	if err != nil {
+		return err
+	}
+	w, err := r.main.inputWorker(e)
+	if err != nil {
+		return err
+	}
+	if r.plan.direct {
+		w.assign(keys.Columns, b.Len)
+	}
+	for i, f := range r.plan.feeds {
+		args, rows, err := ev.feeds[i].eval(b)
+		switch {
+		case err != nil || args == nil:
+		case f.distinct == nil:
+			w.add(f.bindings, args.Columns, rows)
+		default:
+			err = r.distinct[i].push(e, ev.feeds[i].withKeys(keys.Columns, args.Columns, rows), args.Len, nil, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return r.main.settle(w, e)
+}
+
+// push adds n rows to their groups, and gives the calls their arguments among columns.
+func (g *grouping) push(e *pipeline.Executor, keys []*vector.Vector, n int, bindings []binding, columns []*vector.Vector) error {
+	w, err := g.inputWorker(e)
+	if err != nil {
+		return err
+	}
+	w.assign(keys, n)
+	w.add(bindings, columns, nil)
+	return g.settle(w, e)
+}
+
+// addDistinct gives the DISTINCT calls their rows.
+func (r *run) addDistinct(s *pipeline.Scheduler) error {
+	keys := len(r.plan.keys)
+	for i, g := range r.distinct {
+		if g == nil {
+			continue
+		}
+		err := g.drain(s, r.inOrder(func(e *pipeline.Executor, b *vector.Batch) error {
+			return r.main.push(e, b.Columns[:keys], b.Len, r.plan.feeds[i].bindings, b.Columns[keys:])
+		}))
+		if err != nil {
+			return err
+		}
+		g.close()
+	}
+	return nil
+}
+
+// evaluator computes keys and arguments on one executor.
+type evaluator struct {
+	keys  *eval.Projection
+	feeds []feedEvaluator
+}
+
+type feedEvaluator struct {
+	filter *eval.Predicate // nil for every row
+	args   *eval.Projection
+
+	input, keys gatherer
+	passed      vector.Batch
+	joined      []*vector.Vector
+}
+
+func newEvaluator(env *function.Env, p *plan) (*evaluator, error) {
+	keys, err := eval.NewProjection(env, p.input, p.keys)
+	if err != nil {
+		return nil, err
+	}
+	ev := &evaluator{keys: keys, feeds: make([]feedEvaluator, len(p.feeds))}
+	for i, f := range p.feeds {
+		project := eval.NewProjection
+		if f.narrow {
+			project = eval.NewNarrowProjection
+		}
+		if ev.feeds[i].args, err = project(env, p.input, f.exprs); err != nil {
+			return nil, err
+		}
+		if f.filter != nil {
+			if ev.feeds[i].filter, err = eval.NewPredicate(env, p.input, expr.Conjuncts(f.filter)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return ev, nil
+}
+
+// eval returns the arguments for the rows that pass the filter, or nil if
+// none does. It also returns those rows, unless they are all.
+func (f *feedEvaluator) eval(b *vector.Batch) (args *vector.Batch, rows []int32, err error) {
+	if f.filter != nil {
+		if rows, err = f.filter.Select(b, vector.AllRows(b.Len)); err != nil || len(rows) == 0 {
+			return nil, nil, err
+		}
+		f.passed = vector.Batch{Columns: f.input.gather(b.Columns, rows), Len: len(rows)}
+		b = &f.passed
+	}
+	args, err = f.args.Eval(b)
+	return args, rows, err
+}
+
+// withKeys returns the keys of the rows that eval returned, followed by their arguments.
+func (f *feedEvaluator) withKeys(keys, args []*vector.Vector, rows []int32) []*vector.Vector {
+	if rows != nil {
+		keys = f.keys.gather(keys, rows)
+	}
+	f.joined = append(append(f.joined[:0], keys...), args...)
+	return f.joined
+}

@@ -1,0 +1,123 @@
+package agg
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/function/builtin/aggregate"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+var (
+	testEnv      = &function.Env{ANSI: true, Zone: types.UTC}
+	testRegistry = function.NewRegistry(aggregate.Functions)
+)
+
+// query is an aggregate over batches, of which each task emits a few.
+type query struct {
+	factory expr.ColumnFactory
+	columns []*expr.Column
+	node    physical.Aggregate
+	batches []*vector.Batch
+}
+
+// newQuery groups by the first of the columns.
+func newQuery(keys int, columns ...types.Type) *query {
+	q := &query{}
+	for i, t := range columns {
+		q.columns = append(q.columns, q.factory.New(fmt.Sprint("c", i), t))
+	}
+	q.node.Inputs = []physical.Node{&physical.Values{Base: physical.Base{Output: q.columns}}}
+	q.node.Keys = expr.Exprs(q.columns[:keys])
+	return q
+}
+
+// call adds a call of some columns, and returns it for the caller to adjust at once.
+func (q *query) call(tb testing.TB, name string, columns ...int) *expr.AggregateCall {
+	tb.Helper()
+	c := expr.AggregateCall{Func: testRegistry.Aggregates[name]}
+	for _, i := range columns {
+		c.Args = append(c.Args, q.columns[i])
+	}
+	sig, err := c.Func.Resolve(testEnv, expr.Args(c.Args))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	c.Column = q.factory.New(name, sig.Result)
+	q.node.Calls = append(q.node.Calls, c)
+	return &q.node.Calls[len(q.node.Calls)-1]
+}
+
+type config struct {
+	executors, batchSize int
+	memory               int64
+}
+
+const batchesPerTask = 4
+
+func (q *query) input(s *pipeline.Scheduler, emit pipeline.Emit) error {
+	return s.Parallel((len(q.batches)+batchesPerTask-1)/batchesPerTask, func(e *pipeline.Executor, task int) error {
+		for _, b := range q.batches[task*batchesPerTask : min(len(q.batches), (task+1)*batchesPerTask)] {
+			if err := emit(e, b); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// run runs the query, and checks that it gives all its memory back.
+func (q *query) run(tb testing.TB, c config, emit pipeline.Emit) (*physical.NodeProfile, error) {
+	pool := memory.NewPool(c.memory)
+	op := pipeline.Operator{
+		Query:   &pipeline.Query{Env: testEnv, Memory: pool.NewAccount(), Executors: c.executors, BatchSize: c.batchSize},
+		Profile: &physical.NodeProfile{},
+	}
+	defer op.Close()
+	stream, err := New(op, &q.node, q.input)
+	if err == nil {
+		err = stream(pipeline.NewScheduler(context.Background(), c.executors), emit)
+	}
+	if pool.Used() != 0 {
+		tb.Errorf("%d bytes are still reserved", pool.Used())
+	}
+	return op.Profile, err
+}
+
+func (q *query) collect(t *testing.T, c config) ([][]types.Value, *physical.NodeProfile) {
+	t.Helper()
+	var mu sync.Mutex
+	var rows [][]types.Value
+	profile, err := q.run(t, c, func(_ *pipeline.Executor, b *vector.Batch) error {
+		if b.Len < 1 || b.Len > c.batchSize {
+			t.Errorf("a batch of %d rows", b.Len)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		rows = append(rows, rowsOf(b)...)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows, profile
+}
+
+func rowsOf(b *vector.Batch) [][]types.Value {
+	rows := make([][]types.Value, b.Len)
+	for i := range rows {
+		rows[i] = make([]types.Value, len(b.Columns))
+		for k, v := range b.Columns {
+			rows[i][k] = v.Value(i)
+		}
+	}
+	return rows
+}

@@ -1,0 +1,220 @@
+package agg
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// keyLayout packs a group's keys into words, such that equal keys have equal
+// words. The exception is a long string, whose view says where it lies.
+type keyLayout struct {
+	fields  []field
+	strings int // the first words are the views of so many strings
+	words   int
+}
+
+// field is the place of one key.
+type field struct {
+	kind  fieldKind
+	word  int
+	shift int // of a narrow integer
+	// An integer has no spare value to stand for NULL, so it has a flag.
+	flagWord int
+	flag     uint64
+}
+
+type fieldKind uint8
+
+const (
+	narrowInteger fieldKind = iota // shares a word
+	longInteger
+	shortDecimal
+	wideDecimal
+	floating
+	text
+	nested // packed by vector.AppendKey, and then held as text
+)
+
+// The values that stand for NULL where a type has some to spare.
+const (
+	nullDecimal = 1 << 63
+	nullFloat   = math.MaxUint64 // a NaN that is not canonical
+)
+
+var nullText = vector.View{Tail: 1} // empty, with padding that is not zero
+
+func kindOf(t types.Type) fieldKind {
+	switch physical := t.Physical(); {
+	case t.IsNested():
+		return nested
+	case t.IsFloating():
+		return floating
+	case physical == types.PhysBytes:
+		return text
+	case physical == types.PhysInt128:
+		return wideDecimal
+	case t.Kind == types.KindDecimal:
+		return shortDecimal
+	case physical == types.PhysInt64:
+		return longInteger
+	}
+	return narrowInteger
+}
+
+func newKeyLayout(keys []types.Type) *keyLayout {
+	l := &keyLayout{fields: make([]field, len(keys))}
+	for i, t := range keys {
+		if l.fields[i].kind = kindOf(t); l.fields[i].kind >= text {
+			l.fields[i].word = 2 * l.strings
+			l.strings++
+		}
+	}
+	used := slices.Repeat([]int{64}, 2*l.strings) // the bits taken in each word
+	take := func(bits int) (word, shift int) {
+		word = slices.IndexFunc(used, func(taken int) bool { return taken+bits <= 64 })
+		if word < 0 {
+			word, used = len(used), append(used, 0)
+		}
+		used[word] += bits
+		return word, used[word] - bits
+	}
+	for i, t := range keys {
+		switch f := &l.fields[i]; f.kind {
+		case narrowInteger:
+			f.word, f.shift = take(8 * t.Physical().Width())
+		case wideDecimal:
+			f.word, _ = take(64)
+			take(64)
+		case longInteger, shortDecimal, floating:
+			f.word, _ = take(64)
+		}
+	}
+	for i := range l.fields {
+		if f := &l.fields[i]; f.kind <= longInteger {
+			word, shift := take(1)
+			f.flagWord, f.flag = word, 1<<shift
+		}
+	}
+	l.words = len(used)
+	return l
+}
+
+// keyRows is rows that begin with packed keys.
+type keyRows struct {
+	words  []uint64
+	stride int
+	// buffers holds, for each string key, what its long strings point into. It is nil if there are none.
+	buffers [][][]byte
+}
+
+func (r *keyRows) at(row int32) []uint64 { return r.words[int(row)*r.stride:] }
+
+// viewAt returns string key k of a row.
+func viewAt(row []uint64, k int) *vector.View {
+	return (*vector.View)(unsafe.Pointer((*[2]uint64)(row[2*k:])))
+}
+
+// hash sets hashes[i] to the hash of the keys of row i.
+func (l *keyLayout) hash(hashes []uint64, r *keyRows) {
+	words, stride := r.words, r.stride
+	switch {
+	case r.buffers != nil:
+		for i := range hashes {
+			hashes[i] = l.hashLong(words[i*stride:][:l.words], r.buffers)
+		}
+	case l.words == 1:
+		for i := range hashes {
+			hashes[i] = vector.Mix(words[i*stride])
+		}
+	case l.words == 2:
+		for i := range hashes {
+			hashes[i] = vector.Mix(fold(words[i*stride]) + words[i*stride+1])
+		}
+	default:
+		for i := range hashes {
+			hashes[i] = hashWords(0, words[i*stride:][:l.words])
+		}
+	}
+}
+
+// fold scrambles a word, less thoroughly than vector.Mix. It leaves zero as it is.
+func fold(word uint64) uint64 {
+	hi, lo := bits.Mul64(word, 0xa0761d6478bd642f)
+	return hi ^ lo
+}
+
+func hashWords(hash uint64, words []uint64) uint64 {
+	for _, word := range words {
+		hash = fold(hash) + word
+	}
+	return vector.Mix(hash)
+}
+
+// hashLong is hashWords with each long string's place replaced by its hash.
+func (l *keyLayout) hashLong(row []uint64, buffers [][][]byte) (hash uint64) {
+	for k := range l.strings {
+		s := viewAt(row, k)
+		tail := s.Tail
+		if !s.Inline() {
+			tail = xxh3.Hash(s.Bytes(buffers[k]))
+		}
+		hash = fold(fold(hash)+s.Head) + tail
+	}
+	return hashWords(hash, row[2*l.strings:])
+}
+
+// same reports whether row i of a and row j of b have the same keys.
+func (l *keyLayout) same(a *keyRows, i int32, b *keyRows, j int32) bool {
+	x, y := a.at(i)[:l.words], b.at(j)[:l.words]
+	for k := range l.strings {
+		s, t := viewAt(x, k), viewAt(y, k)
+		if s.Head != t.Head || s.Inline() && s.Tail != t.Tail {
+			return false
+		}
+		if !s.Inline() && !bytes.Equal(s.Bytes(a.buffers[k]), t.Bytes(b.buffers[k])) {
+			return false
+		}
+	}
+	return slices.Equal(x[2*l.strings:], y[2*l.strings:])
+}
+
+// selectDifferent appends to out each i for which row rows[i] of a and row ids[i] of b have different keys.
+func (l *keyLayout) selectDifferent(out []int32, a *keyRows, rows []int32, b *keyRows, ids []int32) []int32 {
+	ids = ids[:len(rows)]
+	x, xStride, y, yStride := a.words, a.stride, b.words, b.stride
+	var differences uint64
+	switch {
+	case a.buffers != nil:
+		differences = 1
+	case l.words <= 2:
+		last := l.words - 1
+		for i, row := range rows {
+			s, t := int(row)*xStride, int(ids[i])*yStride
+			differences |= (x[s] ^ y[t]) | (x[s+last] ^ y[t+last])
+		}
+	default:
+		for i, row := range rows {
+			t := y[int(ids[i])*yStride:][:l.words]
+			for w, word := range x[int(row)*xStride:][:len(t)] {
+				differences |= word ^ t[w]
+			}
+		}
+	}
+	if differences == 0 {
+		return out
+	}
+	for i, row := range rows {
+		if !l.same(a, row, b, ids[i]) {
+			out = append(out, int32(i))
+		}
+	}
+	return out
+}

@@ -1,0 +1,154 @@
+package agg
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/expr/eval"
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/types"
+)
+
+// shape is the layout of a group's row: its keys, and then the state of each call.
+type shape struct {
+	keys   *keyLayout
+	calls  []placedCall
+	stride int
+	output []types.Type
+}
+
+type placedCall struct {
+	fn     *function.Aggregate
+	call   *function.AggregateCall
+	layout function.Layout
+	offset int
+}
+
+func newShape(keys []types.Type) *shape {
+	layout := newKeyLayout(keys)
+	return &shape{keys: layout, stride: layout.words, output: keys}
+}
+
+// global reports whether there are no keys, and so exactly one group.
+func (s *shape) global() bool { return len(s.keys.fields) == 0 }
+
+// plan is what every run of an aggregate has in common.
+type plan struct {
+	input []*expr.Column
+	keys  []expr.Expr
+	shape *shape
+	feeds []*feed
+	// ordered says that some result depends on the order of the input.
+	ordered bool
+	partial bool
+	// direct says that input rows go to the main table. They need not if all
+	// the calls are DISTINCT and one of those sees every group.
+	direct bool
+}
+
+// feed is the arguments that are computed together, for the calls that see the same rows.
+type feed struct {
+	filter   expr.Expr // nil for every row
+	narrow   bool
+	exprs    []expr.Expr
+	bindings []binding
+	// distinct, if set, has the aggregate's keys and then exprs as its keys. The calls see its groups.
+	distinct *shape
+}
+
+// binding says which of its feed's columns are the arguments of a call.
+type binding struct {
+	call int
+	args []int
+}
+
+func newPlan(env *function.Env, node *physical.Aggregate) (*plan, error) {
+	p := &plan{input: node.InputColumns(), keys: node.Keys, shape: newShape(expr.Types(node.Keys))}
+	for i := range node.Calls {
+		if err := p.addCall(env, &node.Calls[i]); err != nil {
+			return nil, err
+		}
+	}
+	p.direct = slices.ContainsFunc(p.feeds, func(f *feed) bool { return f.distinct == nil }) ||
+		!slices.ContainsFunc(p.feeds, func(f *feed) bool { return f.filter == nil })
+	p.partial = node.Partial && !p.shape.global() && !p.ordered &&
+		!slices.ContainsFunc(p.feeds, func(f *feed) bool { return f.distinct != nil })
+	return p, nil
+}
+
+func (p *plan) addCall(env *function.Env, c *expr.AggregateCall) error {
+	call, args := describe(env, c)
+	accumulator, err := c.Func.Accumulator(call)
+	if err != nil {
+		return err
+	}
+	s, layout := p.shape, accumulator.Layout()
+	f := p.feedFor(c.Filter, args, call.Distinct, layout.NarrowDecimals)
+	b := binding{call: len(s.calls)}
+	for _, arg := range args {
+		b.args = append(b.args, f.column(arg))
+	}
+	f.bindings = append(f.bindings, b)
+	if call.Distinct && f.distinct == nil {
+		f.distinct = newShape(expr.Types(slices.Concat(p.keys, f.exprs)))
+	}
+	s.calls = append(s.calls, placedCall{c.Func, call, layout, s.stride})
+	s.stride += layout.Words
+	s.output = append(s.output, call.Result)
+	p.ordered = p.ordered || c.Func.OrderSensitive
+	return nil
+}
+
+// describe returns the call as its function sees it, and the expressions that its accumulator is given.
+func describe(env *function.Env, c *expr.AggregateCall) (*function.AggregateCall, []expr.Expr) {
+	call := &function.AggregateCall{
+		Call:        function.Call{Env: env, Args: describeArgs(env, c.Args), Result: c.Column.Type()},
+		IgnoreNulls: c.IgnoreNulls,
+		Distinct:    (c.Distinct && !c.Func.IgnoresDuplicates || c.Func.KeepsDistinct) && len(c.Args) > 0,
+	}
+	args := slices.Clone(c.Args)
+	for _, key := range c.Order {
+		args = append(args, key.Expr)
+		call.Order = append(call.Order, function.Ordering{Type: key.Expr.Type(), Descending: key.Descending, NullsFirst: key.NullsFirst})
+	}
+	return call, args
+}
+
+// describeArgs is expr.Args that also knows the constants that have not been folded.
+func describeArgs(env *function.Env, list []expr.Expr) []function.Arg {
+	args := expr.Args(list)
+	for i, e := range list {
+		if args[i].Const == nil && expr.ColumnsOf(e).Empty() && !expr.IsVolatile(e) {
+			// One that fails does so again when a row reaches it.
+			if value, err := eval.Constant(env, e); err == nil {
+				args[i].Const = &value
+			}
+		}
+	}
+	return args
+}
+
+func (p *plan) feedFor(filter expr.Expr, args []expr.Expr, distinct, takesNarrow bool) *feed {
+	hasWide := slices.ContainsFunc(args, func(e expr.Expr) bool { return e.Type().Physical() == types.PhysInt128 })
+	narrow := !distinct && (takesNarrow || !hasWide)
+	for _, f := range p.feeds {
+		sameRows := f.filter == nil && filter == nil || f.filter != nil && filter != nil && interchangeable(f.filter, filter)
+		if sameRows && f.narrow == narrow && (f.distinct != nil) == distinct && (!distinct || slices.EqualFunc(f.exprs, args, interchangeable)) {
+			return f
+		}
+	}
+	p.feeds = append(p.feeds, &feed{filter: filter, narrow: narrow})
+	return p.feeds[len(p.feeds)-1]
+}
+
+func interchangeable(a, b expr.Expr) bool { return expr.Equal(a, b) && !expr.IsVolatile(a) }
+
+// column returns the place of e among the feed's expressions, adding it if it is new.
+func (f *feed) column(e expr.Expr) int {
+	if i := slices.IndexFunc(f.exprs, func(other expr.Expr) bool { return interchangeable(e, other) }); i >= 0 {
+		return i
+	}
+	f.exprs = append(f.exprs, e)
+	return len(f.exprs) - 1
+}

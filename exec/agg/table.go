@@ -1,0 +1,265 @@
+package agg
+
+import (
+	"math/bits"
+
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// groupRows is rows of packed keys followed by the states of each call.
+type groupRows struct {
+	keyRows
+	count int
+	blobs *function.Blobs
+}
+
+// states returns the states that begin at the given word of each row.
+func (r *groupRows) states(offset int) function.States {
+	return function.States{Words: r.words[offset:], Stride: r.stride, Blobs: r.blobs}
+}
+
+// slice returns at most n rows from start on.
+func (r *groupRows) slice(start, n int) groupRows {
+	part := *r
+	part.words, part.count = r.words[start*r.stride:], min(n, r.count-start)
+	return part
+}
+
+// table holds a row for each group, in the order in which they were first seen.
+//
+// It finds them through a directory with linear probing. A slot holds the high
+// half of a hash, which also gives the slot's place, over the group's number
+// plus one. So a probe reads no row but the one that it is after, and the
+// directory grows without reading any.
+type table struct {
+	groupRows
+	keys   *keyLayout
+	memory *memory.Reservation
+
+	slots []uint64
+	shift int // of a hash, to its first slot
+
+	heap      [][]byte // long strings
+	heapUsed  int      // of the last block
+	heapBytes int
+	blobBytes int // as far as they have been reserved
+}
+
+const (
+	tagBits = ^uint64(0) >> 32 << 32
+	// cachedWords is how much of a table may be expected to stay in a core's cache.
+	cachedWords = 32 << 10
+
+	firstHeapBlock   = 256
+	largestHeapBlock = 1 << 20
+)
+
+func newTable(keys *keyLayout, stride int, r *memory.Reservation) *table {
+	return &table{groupRows: groupRows{keyRows: keyRows{stride: stride}, blobs: &function.Blobs{}}, keys: keys, memory: r}
+}
+
+// prober is the scratch space of one executor's searches.
+type prober struct {
+	places []int32
+	fresh  []int32
+	wrong  []int32
+}
+
+// find sets ids[i] to the group of row rows[i] of src, adding the groups that are new.
+// hashes has the hash of every row of src.
+func (t *table) find(p *prober, src *keyRows, rows []int32, hashes []uint64, ids []int32) {
+	t.growDirectory(t.count + len(rows))
+	if len(t.slots) > cachedWords {
+		p.places = vector.Sized(p.places, len(rows))
+		for i, row := range rows {
+			p.places[i] = int32(hashes[row] >> (t.shift & 63))
+		}
+		simd.Prefetch(t.slots, p.places, 1)
+	}
+	p.fresh = t.claim(rows, hashes, ids, vector.Sized(p.fresh, len(rows)))
+	t.appendKeys(src, p.fresh)
+	if len(p.fresh) == len(rows) {
+		return
+	}
+	t.prefetch(ids)
+	p.wrong = t.keys.selectDifferent(p.wrong[:0], src, rows, &t.keyRows, ids)
+	for _, i := range p.wrong {
+		ids[i] = t.findOne(src, rows[i:i+1], hashes[rows[i]])
+	}
+}
+
+// prefetch starts loading the rows of some groups.
+func (t *table) prefetch(ids []int32) {
+	if len(t.words) <= cachedWords {
+		return
+	}
+	simd.Prefetch(t.words, ids, t.stride)
+	if 8%t.stride != 0 { // a row may span two cache lines
+		simd.Prefetch(t.words[t.stride-1:], ids, t.stride)
+	}
+}
+
+// claim gives each row the first group that has its tag, or else a slot and
+// the next number. It returns the rows of the latter kind.
+func (t *table) claim(rows []int32, hashes []uint64, ids, fresh []int32) []int32 {
+	slots, shift, first, next := t.slots, t.shift&63, t.count, t.count
+	ids = ids[:len(rows)]
+	for i, row := range rows {
+		hash := hashes[row]
+		for at := hash >> shift; ; at = (at + 1) & uint64(len(slots)-1) {
+			slot := slots[at]
+			if slot == 0 {
+				fresh[next-first], ids[i] = row, int32(next)
+				next++
+				slots[at] = hash&tagBits | uint64(next)
+				break
+			}
+			if (slot^hash)>>32 == 0 {
+				ids[i] = int32(slot) - 1
+				break
+			}
+		}
+	}
+	return fresh[:next-first]
+}
+
+// findOne is find for one row, whose tag is also another group's.
+func (t *table) findOne(src *keyRows, row []int32, hash uint64) int32 {
+	for at := hash >> t.shift; ; at = (at + 1) & uint64(len(t.slots)-1) {
+		slot := t.slots[at]
+		if slot == 0 {
+			t.appendKeys(src, row)
+			t.slots[at] = hash&tagBits | uint64(t.count)
+			return int32(t.count - 1)
+		}
+		if id := int32(slot) - 1; (slot^hash)>>32 == 0 && t.keys.same(src, row[0], &t.keyRows, id) {
+			return id
+		}
+	}
+}
+
+// slotsFor returns the size of a directory of n groups. One that the cache
+// holds is kept emptier, since there a probe costs what its branches do.
+func slotsFor(n int) int {
+	wanted := max(n*8/5, min(4*n, cachedWords), 8)
+	return 1 << bits.Len(uint(wanted-1))
+}
+
+func (t *table) growDirectory(n int) {
+	size := slotsFor(n)
+	if size <= len(t.slots) {
+		return
+	}
+	slots, shift := memory.Make[uint64](t.memory, size), 64-bits.TrailingZeros(uint(size))
+	for _, slot := range t.slots {
+		at := slot >> (shift & 63)
+		for slot != 0 && slots[at] != 0 {
+			at = (at + 1) & uint64(size-1)
+		}
+		slots[at] |= slot
+	}
+	memory.Free(t.memory, t.slots)
+	t.slots, t.shift = slots, shift
+}
+
+// extend adds n rows of zeros, which the directory does not know, and returns them.
+func (t *table) extend(n int) []uint64 {
+	start := len(t.words)
+	t.count += n
+	t.words = memory.Extend(t.memory, t.words, t.count*t.stride)
+	return t.words[start:]
+}
+
+func (t *table) appendKeys(src *keyRows, rows []int32) {
+	added := t.extend(len(rows))
+	from, fromStride, stride, width := src.words, src.stride, t.stride, t.keys.words
+	if width <= 2 {
+		for i, row := range rows {
+			source, target := int(row)*fromStride, i*stride
+			added[target], added[target+width-1] = from[source], from[source+width-1]
+		}
+	} else {
+		for i, row := range rows {
+			copy(added[i*stride:], from[int(row)*fromStride:][:width])
+		}
+	}
+	t.keepStrings(added, src.buffers)
+}
+
+// keepStrings copies the long strings of new rows to the heap, and repoints them.
+func (t *table) keepStrings(added []uint64, buffers [][][]byte) {
+	for k := range buffers {
+		for at := 0; at < len(added); at += t.stride {
+			if s := viewAt(added[at:], k); !s.Inline() {
+				*s = t.keep(s.Bytes(buffers[k]))
+			}
+		}
+	}
+}
+
+func (t *table) keep(s []byte) vector.View {
+	if len(t.heap) == 0 || len(s) > len(t.heap[len(t.heap)-1])-t.heapUsed {
+		size := max(len(s), min(max(firstHeapBlock, t.heapBytes), largestHeapBlock))
+		t.memory.Grow(int64(size))
+		t.heap, t.heapUsed, t.heapBytes = append(t.heap, make([]byte, size)), 0, t.heapBytes+size
+		t.buffers = vector.Sized(t.buffers, t.keys.strings)
+		for k := range t.buffers {
+			t.buffers[k] = t.heap
+		}
+	}
+	block, offset := len(t.heap)-1, t.heapUsed
+	t.heapUsed += copy(t.heap[block][offset:], s)
+	return vector.MakeView(s, block, offset)
+}
+
+// reserveBlobs brings the reservation up to date after states have changed.
+func (t *table) reserveBlobs() {
+	if size := t.blobs.Size(); size != t.blobBytes {
+		t.memory.Grow(int64(size - t.blobBytes))
+		t.blobBytes = size
+	}
+}
+
+// size returns the bytes that the table holds.
+func (t *table) size() int64 {
+	return int64(8*(cap(t.words)+len(t.slots)) + t.heapBytes + t.blobBytes)
+}
+
+// growth returns the most bytes of rows and slots that n more groups make the table allocate.
+func (t *table) growth(n int) int64 {
+	words := 0
+	if need := (t.count + n) * t.stride; need > cap(t.words) {
+		words = max(need, 2*cap(t.words))
+	}
+	if size := slotsFor(t.count + n); size > len(t.slots) {
+		words += size
+	}
+	return 8 * int64(words)
+}
+
+// reset empties the table, and keeps its rows and slots for the next groups.
+func (t *table) reset() {
+	clear(t.words)
+	clear(t.slots)
+	t.blobs.Reset()
+	t.memory.Shrink(int64(t.heapBytes + t.blobBytes))
+	t.words, t.count, t.buffers = t.words[:0], 0, nil
+	t.heap, t.heapBytes, t.blobBytes = nil, 0, 0
+}
+
+// freeDirectory leaves a table whose groups can only be read.
+func (t *table) freeDirectory() {
+	memory.Free(t.memory, t.slots)
+	t.slots = nil
+}
+
+// free empties the table and gives up its memory.
+func (t *table) free() {
+	t.freeDirectory()
+	memory.Free(t.memory, t.words)
+	t.words = nil
+	t.reset()
+}

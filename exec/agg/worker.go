@@ -1,0 +1,121 @@
+package agg
+
+import (
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// worker is what one executor needs to add to, merge and output the tables of a grouping.
+type worker struct {
+	shape        *shape
+	accumulators []function.Accumulator
+	local        *local // nil until it has had input
+
+	prober   prober
+	splitter splitter
+	hashes   []uint64
+	ids      []int32
+	output   *vector.Batch
+	codec    *spillCodec
+}
+
+func newWorker(s *shape) (*worker, error) {
+	w := &worker{shape: s, accumulators: make([]function.Accumulator, len(s.calls))}
+	for i, c := range s.calls {
+		var err error
+		if w.accumulators[i], err = c.fn.Accumulator(c.call); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// hash returns the hash of each row, borrowed until the next call.
+func (w *worker) hash(src *groupRows) []uint64 {
+	w.hashes = vector.Sized(w.hashes, src.count)
+	w.shape.keys.hash(w.hashes, &src.keyRows)
+	return w.hashes
+}
+
+// merge adds some rows of src to their groups in t.
+func (w *worker) merge(t *table, src *groupRows, rows []int32, hashes []uint64) {
+	for len(rows) > 0 {
+		batch := rows[:min(len(rows), vector.BatchSize)]
+		rows = rows[len(batch):]
+		w.ids = vector.Sized(w.ids, len(batch))
+		if w.shape.global() {
+			clear(w.ids)
+		} else {
+			t.find(&w.prober, &src.keyRows, batch, hashes, w.ids)
+		}
+		for i, c := range w.shape.calls {
+			w.accumulators[i].Merge(t.states(c.offset), w.ids, src.states(c.offset), batch)
+		}
+	}
+	t.reserveBlobs()
+}
+
+// mergeAll adds every row of src to its group in t.
+func (w *worker) mergeAll(t *table, src *groupRows) {
+	for start := 0; start < src.count; start += vector.BatchSize {
+		part := src.slice(start, vector.BatchSize)
+		w.merge(t, &part, vector.AllRows(part.count), w.hash(&part))
+	}
+}
+
+// maxBlobBatch is the bytes of blobs after which a batch of groups is cut short.
+const maxBlobBatch = 256 << 10
+
+// nextBatch returns at most n rows of src from start on, and fewer if their blobs are large.
+func (w *worker) nextBatch(src *groupRows, start, n int) groupRows {
+	part := src.slice(start, n)
+	if part.blobs.Size() <= maxBlobBatch {
+		return part
+	}
+	rows, size := 0, 0
+	for ; rows < part.count && size <= maxBlobBatch; rows++ {
+		for _, c := range w.shape.calls {
+			if c.layout.Blob {
+				size += len(part.states(c.offset).Blob(int32(rows)))
+			}
+		}
+	}
+	part.count = rows
+	return part
+}
+
+// emit outputs the keys and results of the groups in src.
+func (w *worker) emit(e *pipeline.Executor, src *groupRows, batchSize int, emit pipeline.Emit) error {
+	if w.output == nil {
+		w.output = vector.NewBatch(w.shape.output)
+	}
+	for start := 0; start < src.count; {
+		part := w.nextBatch(src, start, batchSize)
+		start += part.count
+		if err := w.fillOutput(&part); err != nil {
+			return err
+		}
+		if err := e.Err(); err != nil {
+			return err
+		}
+		if err := emit(e, w.output); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *worker) fillOutput(src *groupRows) error {
+	w.output.Reset(src.count)
+	fields := w.shape.keys.fields
+	for k := range fields {
+		fields[k].unpack(w.output.Columns[k], &src.keyRows)
+	}
+	for i, c := range w.shape.calls {
+		if err := w.accumulators[i].Result(src.states(c.offset), vector.AllRows(src.count), w.output.Columns[len(fields)+i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
