@@ -3,6 +3,7 @@ package expr
 import (
 	"github.com/joinsql/joinsql/function"
 	"github.com/joinsql/joinsql/function/cast"
+	"github.com/joinsql/joinsql/types"
 )
 
 // NewCall resolves a call of fn, and casts the arguments to the types that it asks for.
@@ -11,12 +12,17 @@ func NewCall(env *function.Env, fn *function.Scalar, args ...Expr) (Expr, error)
 	if err != nil {
 		return nil, err
 	}
-	typed := make([]Expr, len(args))
+	typed, mode := make([]Expr, len(args)), env.CastMode()
+	if sig.TryCasts {
+		mode = types.CastTry
+	}
 	for i, arg := range args {
 		if lambda, ok := arg.(*Lambda); ok {
-			typed[i] = &Lambda{lambda.Params, CastTo(lambda.Body, sig.Args[i], env.CastMode())}
+			typed[i] = &Lambda{lambda.Params, CastTo(lambda.Body, sig.Args[i], mode)}
+		} else if fn.Traits.Has(function.TypesOnly) {
+			typed[i] = Null(sig.Args[i])
 		} else {
-			typed[i] = CastTo(arg, sig.Args[i], env.CastMode())
+			typed[i] = CastTo(arg, sig.Args[i], mode)
 		}
 	}
 	return &Call{Func: fn, Args: typed, Result: sig.Result, CanFail: sig.CanFail}, nil

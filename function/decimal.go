@@ -5,8 +5,23 @@ import (
 	"github.com/joinsql/joinsql/vector"
 )
 
-// Widen sets each of out to the 128-bit form of a value.
-func Widen(out []types.Int128, values []int64) {
+// Widen makes out, a vector of a wide DECIMAL, hold the values of its flat narrow form.
+func Widen(out, narrow *vector.Vector) {
+	out.Reset(narrow.Len())
+	out.MergeNulls(narrow)
+	widen(vector.Values[types.Int128](out), vector.Values[int64](narrow))
+}
+
+// SetDigits sets a slot of an integer or decimal vector, dropping the bits that it has no room for.
+func SetDigits(v *vector.Vector, row int, n types.Int128) {
+	if v.Physical() == types.PhysInt128 {
+		vector.Values[types.Int128](v)[row] = n
+	} else {
+		v.SetInt(row, int64(n.Lo))
+	}
+}
+
+func widen(out []types.Int128, values []int64) {
 	out = out[:len(values)]
 	for i, n := range values {
 		out[i] = types.Int128Of(n)
@@ -43,6 +58,6 @@ func (d *Digits) Wide(v *vector.Vector) []types.Int128 {
 		return vector.Values[types.Int128](v)
 	}
 	d.wide = vector.Sized(d.wide, v.Len())
-	Widen(d.wide, v.Int64s(&d.narrow))
+	widen(d.wide, v.Int64s(&d.narrow))
 	return d.wide
 }

@@ -16,6 +16,9 @@ type Env struct {
 	Zone     *types.Zone
 	Now      time.Time
 	Database string
+	// Executor numbers the executor that a copy of the Env is for, so that each
+	// draws other numbers from one random seed.
+	Executor int
 }
 
 // Info is what functions of every kind declare.
@@ -46,6 +49,8 @@ type Signature struct {
 	// CanFail says that some arguments raise an error, so the call must not
 	// be moved to rows that it would not have seen.
 	CanFail bool
+	// TryCasts makes an argument NULL, whatever the mode, where its cast fails.
+	TryCasts bool
 }
 
 // Resolver types a call, or says why it is wrong. The binder adds the place.
@@ -86,6 +91,8 @@ const (
 	// NarrowDecimals lets a DECIMAL argument or result of more than 18 digits
 	// travel as a 64-bit vector of the same scale, in batches where it fits.
 	NarrowDecimals
+	// TypesOnly functions read the types of their arguments, which are never evaluated.
+	TypesOnly
 )
 
 // Has reports whether t includes trait.

@@ -93,9 +93,7 @@ func (n *node) widen(v *vector.Vector) *vector.Vector {
 	if n.wide == nil {
 		n.wide = vector.New(n.term.expr.Type())
 	}
-	n.wide.Reset(v.Len())
-	n.wide.MergeNulls(v)
-	function.Widen(vector.Values[types.Int128](n.wide), vector.Values[int64](v))
+	function.Widen(n.wide, v)
 	return n.wide
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/function/builtin/aggregate"
 )
 
 var (
@@ -16,7 +17,16 @@ var (
 func Registry() *function.Registry {
 	registryOnce.Do(func() {
 		registry = function.NewRegistry(
-			// One line for each family.
+			operatorFunctions,
+			signFunctions,
+			bitwiseFunctions,
+			likeFunctions,
+			roundingFunctions,
+			mathFunctions,
+			randomFunctions,
+			conditionalFunctions,
+			sessionFunctions,
+			aggregate.Functions,
 			datetimeFunctions,
 		)
 	})
