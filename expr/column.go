@@ -158,3 +158,20 @@ func (s ColumnSet) Without(t ColumnSet) ColumnSet {
 func (s ColumnSet) Filter(columns []*Column) []*Column {
 	return slices.DeleteFunc(slices.Clone(columns), func(c *Column) bool { return !s.Has(c.ID) })
 }
+
+// Positions returns where each of wanted is among columns, which must have them all.
+func Positions(columns, wanted []*Column) []int {
+	index := make(map[ColumnID]int, len(columns))
+	for i, c := range columns {
+		index[c.ID] = i
+	}
+	result := make([]int, len(wanted))
+	for i, c := range wanted {
+		position, ok := index[c.ID]
+		if !ok {
+			panic("the plan reads column " + c.Name + ", which its input lacks")
+		}
+		result[i] = position
+	}
+	return result
+}

@@ -32,10 +32,7 @@ type Reservation struct {
 func (r *Reservation) Size() int64 { return r.size.Load() }
 
 // Room returns the bytes by which r may still grow; it is negative when the pool is over r's share.
-func (r *Reservation) Room() int64 {
-	pool := r.account.pool
-	return pool.limit/100*int64(r.share) - pool.used.Load()
-}
+func (r *Reservation) Room() int64 { return r.account.Room(r.share) }
 
 // Fits reports whether r may grow by n bytes.
 func (r *Reservation) Fits(n int64) bool { return n <= r.Room() }

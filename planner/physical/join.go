@@ -29,9 +29,24 @@ type Join struct {
 
 	// For EXPLAIN.
 	Strategy   joinspec.Strategy
-	Reductions []*KeyFilter // the filters that this join's keys put on scans
+	Cartesian  bool        // a nested loop that goes by that name
+	Reductions []Reduction // the filters that this join's keys put on scans
 	Notes      []string
 	Candidates []Candidate
+}
+
+// Name returns the familiar name of the join's strategy.
+func (j *Join) Name() string {
+	if j.Cartesian {
+		return "CartesianProduct"
+	}
+	return j.Strategy.String()
+}
+
+// Reduction is a key filter and the scan that applies it.
+type Reduction struct {
+	Filter *KeyFilter
+	Scan   *Scan
 }
 
 // Condition is equal keys, each a column of either side, and whatever else must be true.

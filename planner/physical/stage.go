@@ -1,6 +1,8 @@
 package physical
 
 import (
+	"slices"
+
 	"github.com/joinsql/joinsql/catalog"
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/types"
@@ -27,6 +29,12 @@ type Shuffle struct {
 	Partitions int
 	// Hot lists keys whose rows go to one more partition, after the others.
 	Hot [][]types.Value
+}
+
+// Equal reports whether two shuffles put every row in the same partition. other may be nil.
+func (s *Shuffle) Equal(other *Shuffle) bool {
+	return other != nil && s.Partitions == other.Partitions && slices.Equal(s.Keys, other.Keys) &&
+		slices.EqualFunc(s.Hot, other.Hot, func(a, b []types.Value) bool { return slices.EqualFunc(a, b, types.Value.Identical) })
 }
 
 // Division says which of its rows a source outputs when it runs for one partition.
@@ -97,8 +105,6 @@ type LastRound struct {
 // StageStats is what a finished stage measured.
 type StageStats struct {
 	Rows, Bytes int64
-	// LargestPartition is the rows of the fullest partition of a shuffle.
-	LargestPartition int64
 }
 
 // Dependencies returns the stages that s reads, directly or through Repeated stages.

@@ -1,0 +1,136 @@
+// Package join is the one join core behind every strategy.
+//
+// A placement decides which rows meet. Among those, a matcher finds pairs of
+// (probe row, build row) with equal keys, and knows nothing of join kinds. The
+// prober applies the residual, raises each row's state (no match < unknown <
+// match), emits pairs, and settles the rows that can match no more: probe rows
+// after their batch, build rows when probing ends. What a kind emits and settles
+// is data in package joinspec, so every kind works under every strategy, with
+// either side as the build side.
+package join
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/types"
+)
+
+// Input is one side of a join.
+type Input struct {
+	Stream pipeline.Stream
+	// Held, if not nil, returns the same rows in a store, and what to call when done with it.
+	Held func(s *pipeline.Scheduler) (store *rows.Store, release func(), err error)
+}
+
+// New returns the stream of a join of its left and right inputs.
+func New(op pipeline.Operator, node *physical.Join, inputs [2]Input) pipeline.Stream {
+	c := newCore(op, node, node.Build, inputs)
+	switch {
+	case node.Placement == physical.Shuffled:
+		return c.runShuffled
+	case node.Placement == physical.PerSplit:
+		return c.runPerSplit
+	case node.Matcher == physical.Merge:
+		return c.runMerge
+	}
+	return c.runWhole
+}
+
+// core is a join with its build side chosen. It holds no rows.
+type core struct {
+	op           pipeline.Operator
+	node         *physical.Join
+	side         joinspec.Side // the build side
+	probe, build input
+
+	pairs                    bool
+	settleProbe, settleBuild joinspec.Settle
+	outputs                  []source
+	passes                   []*pass
+	// nullAwareKey is set for a lone null-aware key, whose unknown rows need no pass.
+	nullAwareKey *key
+
+	probers *pipeline.Local[prober]
+}
+
+type input struct {
+	Input
+	columns []*expr.Column
+	types   []types.Type
+}
+
+// source says where an output column comes from.
+type source struct {
+	from   origin
+	column int
+}
+
+type origin uint8
+
+const (
+	fromProbe origin = iota
+	fromBuild
+	fromState // the mark
+)
+
+func newCore(op pipeline.Operator, node *physical.Join, side joinspec.Side, inputs [2]Input) *core {
+	describe := func(s joinspec.Side) input {
+		columns := node.Inputs[s].Info().Output
+		return input{inputs[s], columns, expr.Types(columns)}
+	}
+	c := &core{
+		op: op, node: node, side: side, probe: describe(side.Other()), build: describe(side),
+		pairs: node.Kind.EmitsPairs(), settleProbe: node.Kind.Settles(side.Other()), settleBuild: node.Kind.Settles(side),
+	}
+	c.planPasses()
+	for _, column := range node.Output {
+		c.outputs = append(c.outputs, c.sourceOf(column))
+	}
+	c.probers = pipeline.NewLocal(op.Query, func() (*prober, error) { return newProber(c) })
+	return c
+}
+
+// symmetric reports whether either side could be the build side.
+func (c *core) symmetric() bool {
+	return len(c.passes) == 1 && c.nullAwareKey == nil && c.node.Bounds == nil
+}
+
+// swapped returns the same join with the other side as the build side.
+func (c *core) swapped() *core {
+	var inputs [2]Input
+	inputs[c.side], inputs[c.side.Other()] = c.build.Input, c.probe.Input
+	return newCore(c.op, c.node, c.side.Other(), inputs)
+}
+
+func (c *core) sourceOf(column *expr.Column) source {
+	if i := expr.IndexOf(c.probe.columns, column.ID); i >= 0 {
+		return source{fromProbe, i}
+	}
+	i := expr.IndexOf(c.build.columns, column.ID)
+	if i < 0 {
+		return source{from: fromState}
+	}
+	// Where only pairs come out, the probe key stands in for the build key, which
+	// then need not be stored. Equal floats may differ in sign, so not for those.
+	onlyPairs := c.settleProbe == joinspec.SettleNone && c.settleBuild == joinspec.SettleNone
+	if t := column.Type(); onlyPairs && len(c.passes) == 1 && !t.IsFloating() && !t.IsNested() {
+		if k := slices.IndexFunc(c.passes[0].keys, func(k key) bool { return k.build == i }); k >= 0 {
+			return source{fromProbe, c.passes[0].keys[k].probe}
+		}
+	}
+	return source{fromBuild, i}
+}
+
+// hold returns an input's rows in a store.
+func (c *core) hold(s *pipeline.Scheduler, in input) (*rows.Store, func(), error) {
+	if in.Held != nil {
+		return in.Held(s)
+	}
+	store, err := rows.Collect(s, c.op, in.types, in.Stream)
+	return store, store.Close, err
+}

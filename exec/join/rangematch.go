@@ -1,0 +1,199 @@
+package join
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// interval is a build row as the range matcher sees it: it matches a probe row
+// whose upper limit is at least low and whose lower limit is at most high. That
+// covers a point in an interval, two intervals that overlap, and a one-sided bound.
+//
+// The intervals of a key are sorted by low. A probe finds the last one that
+// starts early enough and walks back from it, jumping over those that end too soon.
+type interval struct {
+	low, high int64
+	row       int32 // -1 if a bound is NULL
+	longer    int32 // the nearest earlier interval with a greater high, or one before the key's first
+}
+
+const intervalWords = 3
+
+// isLow reports whether the bound's build column is the low end of an interval.
+func (b bound) isLow() bool { return b.op == expr.Lt || b.op == expr.Le }
+
+// ordinals maps a column to integers in the same order. Values of a type that
+// does not fit 64 bits may share an ordinal, so their bound is checked again.
+func ordinals(v *vector.Vector, scratch *[]int64) []int64 {
+	if v = v.Flat(); v.Physical().FitsInt64() {
+		return v.Int64s(scratch)
+	}
+	*scratch = vector.Sized(*scratch, v.Len())
+	for i := range *scratch {
+		(*scratch)[i] = looseOrdinal(v, i)
+	}
+	return *scratch
+}
+
+func looseOrdinal(v *vector.Vector, i int) int64 {
+	switch v.Physical() {
+	case types.PhysFloat32:
+		return floatOrdinal(float64(vector.Values[float32](v)[i]))
+	case types.PhysFloat64:
+		return floatOrdinal(vector.Values[float64](v)[i])
+	case types.PhysInt128:
+		n := vector.Values[types.Int128](v)[i]
+		if n == types.Int128Of(int64(n.Lo)) {
+			return int64(n.Lo)
+		}
+		return math.MaxInt64 ^ n.Hi>>63
+	case types.PhysBytes:
+		var prefix [8]byte
+		copy(prefix[:], v.Bytes(i))
+		return int64(binary.BigEndian.Uint64(prefix[:])) ^ math.MinInt64
+	}
+	return 0
+}
+
+func floatOrdinal(f float64) int64 {
+	bits := int64(vector.CanonicalBits(f))
+	return bits ^ bits>>63&math.MaxInt64
+}
+
+func (b *builder) placeIntervals(scratch *buildScratch, batch *vector.Batch, rows, targets []int32) {
+	for _, target := range targets {
+		b.intervals[target] = interval{low: math.MinInt64, high: math.MaxInt64, row: target}
+	}
+	for _, bound := range b.pass.bounds {
+		v := batch.Columns[bound.build]
+		values := ordinals(v, &scratch.ordinals)
+		// A strict bound on exact ordinals is the next integer's inclusive one.
+		strict := int64(vector.Count((bound.op == expr.Lt || bound.op == expr.Gt) && v.Physical().FitsInt64()))
+		for i, row := range rows {
+			in, value := &b.intervals[targets[i]], values[row]
+			overflow := false
+			if bound.isLow() {
+				in.low, overflow = value+strict, value+strict < value
+			} else {
+				in.high, overflow = value-strict, value-strict > value
+			}
+			if overflow || v.IsNull(int(row)) {
+				in.row = -1
+			}
+		}
+	}
+}
+
+func (b *builder) sortIntervals(fromEntry, toEntry int32) {
+	for entry := fromEntry; entry < toEntry; entry++ {
+		start, end := b.rangeOf(entry)
+		for i := start; i < end; i++ {
+			if b.intervals[i].row < 0 {
+				b.intervals[i].low, b.intervals[i].high = math.MaxInt64, math.MinInt64
+			}
+		}
+		slices.SortFunc(b.intervals[start:end], func(x, y interval) int { return cmp.Compare(x.low, y.low) })
+		for i := start; i < end; i++ {
+			longer := i - 1
+			for longer >= start && b.intervals[longer].high <= b.intervals[i].high {
+				longer = b.intervals[longer].longer
+			}
+			b.intervals[i].longer = longer
+		}
+	}
+}
+
+// limits returns, for each probe row, the most that low and the least that high
+// may be, and drops the rows for which either is NULL.
+func (p *prober) limits(t *table, rows, entries []int32) (limits [2][]int64, _, _ []int32) {
+	m := &p.matcher
+	for _, bound := range t.pass.bounds {
+		v, end := p.batch.Columns[bound.probe].Flat(), vector.Count(!bound.isLow())
+		limits[end] = ordinals(v, &m.ordinals[end])
+		if v.MayHaveNulls() {
+			n := 0
+			for i, row := range rows {
+				rows[n], entries[n] = row, entries[i]
+				n += vector.Count(!v.IsNull(int(row)))
+			}
+			rows, entries = rows[:n], entries[:n]
+		}
+	}
+	return limits, rows, entries
+}
+
+// lastStarted sets each of found to the last interval of its entry whose low is
+// within the row's limit. All searches advance one step at a time, so that their cache misses overlap.
+func (t *table) lastStarted(limit []int64, rows, entries, found, left []int32) {
+	longest := int32(0)
+	for i, entry := range entries {
+		start, end := t.rangeOf(entry)
+		found[i], left[i], entries[i] = start, end-start, start
+		longest = max(longest, end-start)
+	}
+	if limit == nil {
+		for i := range entries {
+			found[i] += left[i] - 1
+		}
+		return
+	}
+	intervals := t.intervals
+	if words := memory.Cast[uint64](intervals); len(words) > cachedWords {
+		simd.Prefetch(words, found[:len(rows)], intervalWords)
+	}
+	for ; longest > 1; longest -= longest / 2 {
+		for i, row := range rows {
+			half := left[i] / 2
+			found[i] += half & -int32(vector.Count(intervals[found[i]+half].low <= limit[row]))
+			left[i] -= half
+		}
+	}
+	for i, row := range rows {
+		found[i] -= int32(vector.Count(intervals[found[i]].low > limit[row]))
+	}
+}
+
+func (p *prober) matchIntervals(pass int, t *table, rows, entries []int32) error {
+	m := &p.matcher
+	limits, rows, starts := p.limits(t, rows, entries)
+	m.retry = vector.Sized(m.retry, len(rows))
+	t.lastStarted(limits[0], rows, starts, m.retry, m.probeRows)
+	n, firstDecides := 0, p.firstMatchDecides()
+	for i, row := range rows {
+		least := int64(math.MinInt64)
+		if limits[1] != nil {
+			least = limits[1][row]
+		}
+		for at := m.retry[i]; at >= starts[i]; {
+			in := &t.intervals[at]
+			if in.high < least {
+				at = in.longer
+				continue
+			}
+			if at--; in.row < 0 {
+				continue
+			}
+			m.probeRows[n], m.buildRows[n] = row, in.row
+			if n++; n == len(m.probeRows) {
+				if err := p.verify(pass, t, m.probeRows, m.buildRows); err != nil {
+					return err
+				}
+				if n = 0; firstDecides && p.states[row] == matched {
+					break
+				}
+			}
+			if firstDecides && t.coder.exact && len(t.pass.residual) == 0 {
+				break
+			}
+		}
+	}
+	return p.verify(pass, t, m.probeRows[:n], m.buildRows[:n])
+}

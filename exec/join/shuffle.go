@@ -1,0 +1,92 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// minTaskRows is the size up to which small partitions are merged into one task.
+const minTaskRows = 8 << 10
+
+// pairing is the rows of both sides that have the same partitions.
+type pairing struct{ build, probe part }
+
+func (p pairing) rows() int { return p.build.rows() + p.probe.rows() }
+
+// runShuffled joins the matching partitions of two shuffles, each on one executor unless it is hot.
+func (c *core) runShuffled(s *pipeline.Scheduler, emit pipeline.Emit) error {
+	builds, release, err := c.hold(s, c.build)
+	if err != nil {
+		return err
+	}
+	defer release()
+	probes, release, err := c.hold(s, c.probe)
+	if err != nil {
+		return err
+	}
+	defer release()
+	tasks, hot := c.planTasks(builds, probes)
+	err = s.Parallel(len(tasks), func(e *pipeline.Executor, i int) error {
+		c.op.Profile.AddTask(tasks[i].rows())
+		return c.join(e.Alone(pipeline.Partition{}), tasks[i].build, tasks[i].probe.stream(), 1, emit)
+	})
+	for i := 0; err == nil && i < len(hot); i++ {
+		err = c.joinHot(s, hot[i], emit)
+	}
+	return err
+}
+
+// planTasks sets the hot partitions aside and merges the small ones.
+func (c *core) planTasks(builds, probes *rows.Store) (tasks, hot []pairing) {
+	pairings, sizes := make([]pairing, builds.Partitions()), make([]int, builds.Partitions())
+	for p := range pairings {
+		pairings[p] = pairing{part{builds, builds.Partition(p)}, part{probes, probes.Partition(p)}}
+		sizes[p] = pairings[p].rows()
+	}
+	median := slices.Sorted(slices.Values(sizes))[len(sizes)/2]
+	for p, next := range pairings {
+		switch last := len(tasks) - 1; {
+		case sizes[p] == 0:
+		case c.isHot(p, next, median):
+			hot = append(hot, next)
+		case last >= 0 && tasks[last].rows()+sizes[p] <= minTaskRows:
+			tasks[last].build.chunks = slices.Concat(tasks[last].build.chunks, next.build.chunks)
+			tasks[last].probe.chunks = slices.Concat(tasks[last].probe.chunks, next.probe.chunks)
+		default:
+			tasks = append(tasks, next)
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b pairing) int { return b.rows() - a.rows() })
+	c.op.Profile.Note("%d partitions ran as %d tasks, and %d hot ones on all executors", len(pairings), len(tasks), len(hot))
+	return tasks, hot
+}
+
+func (c *core) isHot(p int, rowsOf pairing, median int) bool {
+	rule := c.node.SplitHot
+	if rule == nil {
+		return false
+	}
+	if p == c.node.Inputs[c.side].(*physical.Exchange).Stage.Shuffle.Partitions {
+		return true // the partition of the keys known to be hot
+	}
+	count, size := rows.Measure(slices.Concat(rowsOf.build.chunks, rowsOf.probe.chunks))
+	return float64(count) > rule.Factor*float64(median) && int64(count) >= rule.Rows && size >= rule.Bytes
+}
+
+// joinHot spreads the larger side of a hot partition over all executors. They
+// share one table of its partners, and so one record of which have matched.
+func (c *core) joinHot(s *pipeline.Scheduler, hot pairing, emit pipeline.Emit) error {
+	if hot.build.rows() > hot.probe.rows() && c.symmetric() {
+		c, hot = c.swapped(), pairing{build: hot.probe, probe: hot.build}
+	}
+	return c.join(s, hot.build, func(s *pipeline.Scheduler, probe pipeline.Emit) error {
+		return hot.probe.store.Each(s, hot.probe.chunks, func(e *pipeline.Executor, _ int, b *vector.Batch) error {
+			c.op.Profile.AddTask(b.Len)
+			return probe(e, b)
+		})
+	}, 1, emit)
+}

@@ -1,0 +1,112 @@
+package join
+
+import (
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Limits on partitioning a build side that does not fit.
+const (
+	maxLevel  = 4
+	maxFanOut = 128
+)
+
+// room returns the bytes that one block may take. Tasks that run side by side share what is free.
+func (c *core) room(s *pipeline.Scheduler) int64 {
+	room := max(c.op.Memory.Room(memory.Index), c.op.Memory.Limit()/16)
+	return room * int64(s.Width()) / int64(c.op.Executors)
+}
+
+// joinSpilling joins a build side that does not fit. Spilling is placement:
+// both sides are partitioned and each pair is joined as usual.
+func (c *core) joinSpilling(s *pipeline.Scheduler, build part, probe pipeline.Stream, level int, emit pipeline.Emit) error {
+	if level == 0 && c.node.Strategy == joinspec.Broadcast {
+		c.op.Warn("the broadcast side of a join does not fit in memory, so both sides are partitioned; raise --memory to avoid it")
+	}
+	keys := c.partitionKeys()
+	if len(keys) == 0 || level >= maxLevel {
+		return c.joinInBlocks(s, build, probe, emit)
+	}
+	c.op.Profile.Note("partitioned both sides, since the build side did not fit in memory")
+	fanOut := int(min(maxFanOut, max(4, 4*c.blockSize(build)*int64(s.Width())/c.room(s))))
+	builds, err := c.partition(s, build.stream(), c.build.types, keys, fromBuild, level+1, fanOut)
+	if err != nil {
+		return err
+	}
+	defer builds.Close()
+	probes, err := c.partition(s, probe, c.probe.types, keys, fromProbe, level+1, fanOut)
+	if err != nil {
+		return err
+	}
+	defer probes.Close()
+	total := build.rows()
+	return s.Parallel(fanOut, func(e *pipeline.Executor, p int) error {
+		build, next := part{builds, builds.Partition(p)}, level+1
+		if build.rows() > total/4*3 { // one key holds most rows, and no hash divides it
+			next = maxLevel
+		}
+		return c.join(e.Alone(pipeline.Partition{}), build, probes.Stream(probes.Partition(p)), next, emit)
+	})
+}
+
+func (c *core) partition(s *pipeline.Scheduler, input pipeline.Stream, columns []types.Type, keys []key, side origin, level, n int) (*rows.Store, error) {
+	store, scratch := rows.NewStore(c.op, columns, n), make([]coded, c.op.Executors)
+	return store, store.Fill(s, input, func(e *pipeline.Executor, b *vector.Batch) error {
+		return store.Writer(e).AppendHashed(b, scratch[e.ID].hash(b, keys, side), level)
+	})
+}
+
+// hash returns the hash of each row's keys.
+func (c *coded) hash(b *vector.Batch, keys []key, side origin) []uint64 {
+	c.words, c.columns = vector.Sized(c.words, b.Len), keyColumns(c.columns, b, keys, side)
+	vector.Hash(c.words, c.columns...)
+	return c.words
+}
+
+// joinInBlocks runs the probe side past one block of build rows after another.
+// Probe rows carry their state from block to block.
+func (c *core) joinInBlocks(s *pipeline.Scheduler, build part, probe pipeline.Stream, emit pipeline.Emit) error {
+	c.op.Profile.Note("joined the build side in blocks, since no key divides it to fit in memory")
+	store, err := rows.Collect(s, c.op, c.probe.types, probe)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	reservation := c.op.Reserve(memory.Working)
+	defer reservation.Close()
+	held := whole(store)
+	states := make([][]state, len(held.chunks))
+	if c.settleProbe != joinspec.SettleNone {
+		for i, chunk := range held.chunks {
+			states[i] = memory.Make[state](reservation, chunk.Rows)
+		}
+	}
+	for rest := build.chunks; err == nil && len(rest) > 0; {
+		next := part{build.store, rest}
+		for len(next.chunks) > 1 && (c.blockSize(next) > c.room(s) || next.rows() > maxBlockRows) {
+			next.chunks = next.chunks[:len(next.chunks)*2/3]
+		}
+		rest = rest[len(next.chunks):]
+		err = c.joinBlock(s, next, held, states, len(rest) == 0, emit)
+	}
+	return err
+}
+
+func (c *core) joinBlock(s *pipeline.Scheduler, build, probe part, states [][]state, last bool, emit pipeline.Emit) error {
+	b, err := c.newBlock(s, build)
+	defer b.close()
+	if err != nil {
+		return err
+	}
+	err = probe.store.Each(s, probe.chunks, func(e *pipeline.Executor, i int, batch *vector.Batch) error {
+		return b.probeBatch(e, batch, states[i], last, emit)
+	})
+	if err != nil {
+		return err
+	}
+	return b.settle(s, emit)
+}

@@ -1,0 +1,98 @@
+package join
+
+import (
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// maxSlotWords is the widest row that is kept in its hash slot. Wider rows would make empty slots costly.
+const maxSlotWords = 4
+
+// table is the build rows of one pass, packed and indexed by key.
+//
+// While keys are unique, a key's entry is its row. Otherwise the rows of each
+// key lie together, and its entry leads to their range.
+type table struct {
+	pass   *pass
+	coder  keyCoder
+	layout *layout
+	index  index
+	// exists says that it only matters whether a key is present, so no rows are kept.
+	exists bool
+
+	rows   strided
+	count  int     // of row numbers; some are empty slots if slotted is set
+	ranges strided // by entry, the end of its rows and, in the low half, how many; no words if keys are unique
+	// slotted is the hash index if rows lie in its slots.
+	slotted   *hashIndex
+	intervals []interval // by row, for a pass with bounds
+	marks     marks      // nil unless build rows settle
+}
+
+// strided is records of stride words, of which the caller's part starts at words[0].
+type strided struct {
+	words  []uint64
+	stride int
+}
+
+func (s strided) at(i int32) *uint64 { return &s.words[int(i)*s.stride] }
+
+func (s strided) prefetch(records []int32) {
+	if len(s.words) > cachedWords {
+		simd.Prefetch(s.words, records, s.stride)
+	}
+}
+
+// rangeOf returns the rows of an entry in a table whose keys repeat.
+func (t *table) rangeOf(entry int32) (start, end int32) {
+	word := *t.ranges.at(entry)
+	return int32(word>>32) - int32(word), int32(word >> 32)
+}
+
+func (t *table) gather(column int, rows []int32, out *vector.Vector, scratch *[]uint64) {
+	t.layout.fields[column].unpack(t.rows.words, t.rows.stride, rows, out, scratch)
+}
+
+// pad keeps to the column's dictionary, so that consumers keep what they know of it.
+func (t *table) pad(column, n int, out *vector.Vector) bool {
+	dictionary := t.layout.fields[column].dictionary
+	if dictionary != nil {
+		out.SetConstant(dictionary, n)
+	}
+	return dictionary != nil
+}
+
+// planTable decides the form of a table of count rows of a store, and allocates nothing large.
+func (c *core) planTable(p *pass, store *rows.Store, count int) *table {
+	t := &table{pass: p, coder: newKeyCoder(p.keys, store)}
+	stored, read := make([]bool, len(c.build.columns)), expr.ColumnsOf(p.residual...)
+	for i, column := range c.build.columns {
+		stored[i] = read.Has(column.ID)
+	}
+	for _, src := range c.outputs {
+		if src.from == fromBuild {
+			stored[src.column] = true
+		}
+	}
+	for _, k := range p.keys {
+		stored[k.build] = stored[k.build] || !t.coder.exact
+	}
+	t.layout = newLayout(store, stored, count)
+	t.exists = !c.pairs && c.settleBuild == joinspec.SettleNone && t.coder.exact && len(p.residual)+len(p.bounds) == 0
+	return t
+}
+
+// size returns the most bytes that the table can take.
+func (t *table) size(count int) int64 {
+	width := t.layout.width()
+	words := count*(width+2) + 2*hashSlots(count)
+	if cells := denseCells(&t.coder, count); cells > 0 {
+		words = count*(width+2) + cells
+	} else if width < maxSlotWords {
+		words = max(words, (width+1)*hashSlots(count))
+	}
+	return 8 * int64(words+3*count*vector.Count(len(t.pass.bounds) > 0))
+}

@@ -1,0 +1,114 @@
+// Package cost is the one cost model. A cost is estimated nanoseconds of CPU
+// over all executors; an executor that waits for another counts as busy.
+package cost
+
+import "math"
+
+// The cost of one row, in nanoseconds, apart from cache misses.
+// BenchmarkCosts in package exec measures them.
+const (
+	scanValue   = 1.5 // decoding one column
+	holdRow     = 1.0
+	holdByte    = 0.2
+	shuffleRow  = 6.0
+	shuffleByte = 0.5
+	spillByte   = 1.0 // writing and reading back
+	insertRow   = 6.0
+	probeRow    = 2.0
+	testRow     = 1.2 // against a key filter
+	outputRow   = 2.0
+	pairRow     = 3.0 // testing a residual on one pair
+	groupRow    = 2.0
+	newGroup    = 15.0
+	sortRow     = 20.0
+	sortByte    = 0.5
+	mergeRow    = 6.0
+	searchStep  = 2.0
+	task        = 20_000.0 // setting up one partition's join
+)
+
+// A prefetched random access costs nothing extra while the table fits the
+// core's cache, and missNanos once it is well past the shared one.
+const (
+	cachedBytes = 512 << 10
+	missBytes   = 128 << 20
+	missNanos   = 7.0
+)
+
+// Size is an estimate of some rows.
+type Size struct {
+	Rows  float64
+	Width float64 // bytes in a row
+}
+
+// Bytes returns the bytes of all the rows.
+func (s Size) Bytes() float64 { return s.Rows * s.Width }
+
+// Scaled returns a share of the rows.
+func (s Size) Scaled(share float64) Size { return Size{s.Rows * share, s.Width} }
+
+// TableBytes returns the size of a hash table of the rows.
+func (s Size) TableBytes() float64 { return s.Rows * (14 + 1.2*s.Width) }
+
+func miss(bytes float64) float64 {
+	return missNanos * min(1, math.Log2(max(1, bytes/cachedBytes))/math.Log2(missBytes/cachedBytes))
+}
+
+// Scan is the cost of reading some columns of a table again.
+func Scan(rows float64, columns int) float64 { return rows * scanValue * float64(columns) }
+
+// Hold is the cost of keeping rows in memory.
+func Hold(s Size) float64 { return s.Rows*holdRow + s.Bytes()*holdByte }
+
+// Shuffle is the cost of partitioning rows and keeping them in memory.
+func Shuffle(s Size) float64 { return s.Rows*shuffleRow + s.Bytes()*shuffleByte }
+
+// Spill is the cost of holding bytes where only room of them fit in memory.
+func Spill(bytes, room float64) float64 {
+	if bytes <= room {
+		return 0
+	}
+	return bytes * spillByte
+}
+
+// Tasks is the fixed cost of joining n partitions.
+func Tasks(n int) float64 { return float64(n) * task }
+
+// Build is the cost of indexing held rows in n tables.
+func Build(build Size, n int) float64 {
+	return build.Rows * (insertRow + 1.5*miss(build.TableBytes()/float64(n)))
+}
+
+// Probe is the cost of looking rows up in one of the n tables of a build side.
+func Probe(rows float64, build Size, n int) float64 {
+	return rows * (probeRow + miss(build.TableBytes()/float64(n)))
+}
+
+// KeyFilter is the cost of making a filter of some keys and testing rows against it.
+func KeyFilter(keys, rows float64) float64 {
+	return keys*(2*testRow+miss(2*keys)) + rows*(testRow+miss(2*keys))
+}
+
+// Pairs is the cost of testing a residual on pairs of rows.
+func Pairs(n float64) float64 { return n * pairRow }
+
+// Group is the cost of aggregating rows into groups.
+func Group(rows, groups float64) float64 { return rows*(groupRow+miss(32*groups)) + groups*newGroup }
+
+// Sort is the cost of sorting rows.
+func Sort(s Size) float64 { return s.Rows*sortRow + s.Bytes()*sortByte }
+
+// Merge is the cost of merging sorted rows.
+func Merge(rows float64) float64 { return rows * mergeRow }
+
+// Search is the cost of a binary search for each row among so many values.
+func Search(rows, among float64) float64 { return rows * searchStep * (1 + math.Log2(1+among)) }
+
+// Imbalance returns by how much work is slowed when its largest task is the given share of it.
+func Imbalance(largest float64, executors int) float64 { return max(1, largest*float64(executors)) }
+
+// Join is the cost of a join in memory with the better build side. It is what join orders are compared by.
+func Join(a, b Size, output float64) float64 {
+	hash := func(build, probe Size) float64 { return Hold(build) + Build(build, 1) + Probe(probe.Rows, build, 1) }
+	return min(hash(a, b), hash(b, a)) + output*outputRow
+}

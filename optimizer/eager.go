@@ -1,0 +1,140 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/optimizer/cost"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/types"
+)
+
+const (
+	// Aggregating early must promise this share of the cost or less, since its estimate of groups is rough.
+	earlyCostShare = 0.75
+	minEarlyRows   = 50_000
+)
+
+// aggregateEarly groups one side of a join by the columns that are read of it,
+// and combines the partial results above the join, where that shrinks the side:
+//
+//	SELECT d.name, sum(f.x) FROM f JOIN d ON f.k = d.k GROUP BY d.name
+//
+// sums x for each k first, and joins one row for each k.
+func (q *Query) aggregateEarly(n logical.Node) logical.Node {
+	a, ok := n.(*logical.Aggregate)
+	if !ok {
+		return n
+	}
+	if p, ok := a.Input.(*logical.Project); ok && !slices.ContainsFunc(expr.Sources(p.Items), expr.IsVolatile) {
+		if _, overJoin := p.Input.(*logical.Join); overJoin {
+			with := map[expr.ColumnID]expr.Expr{}
+			for _, item := range p.Items {
+				with[item.Column.ID] = item.Expr
+			}
+			a = logical.Substitute(a, with).WithInputs(p.Inputs()).(*logical.Aggregate)
+		}
+	}
+	j, ok := a.Input.(*logical.Join)
+	if !ok || j.Kind == joinspec.Single || j.Kind == joinspec.Mark ||
+		slices.ContainsFunc(slices.Concat(logical.Expressions(a), logical.Expressions(j)), expr.IsVolatile) {
+		return n
+	}
+	for _, side := range joinspec.Sides {
+		if early := q.earlyGroups(a, j, side); early != nil && q.paysEarly(a, j, side, early) {
+			if rewritten := q.splitAggregate(a, j, side, early); rewritten != nil {
+				return rewritten
+			}
+		}
+	}
+	return n
+}
+
+// earlyGroups returns the grouping of a side that keeps all that is read of it above, or nil if a call cannot be split.
+func (q *Query) earlyGroups(a *logical.Aggregate, j *logical.Join, side joinspec.Side) *logical.Aggregate {
+	input := j.Input(side)
+	if q.estimator.Rows(input) < minEarlyRows || side == joinspec.RightSide && !j.Kind.EmitsPairs() {
+		return nil
+	}
+	for _, call := range a.Calls {
+		if !q.splits(call, j, side) && (!call.Func.IgnoresDuplicates || readOf(call).Intersects(q.estimator.Output(input))) {
+			return nil
+		}
+	}
+	keys := expr.ColumnsOf(slices.Concat(logical.Expressions(j), expr.Sources(a.Keys))...).Filter(input.Columns())
+	if len(keys) == 0 || slices.ContainsFunc(keys, func(c *expr.Column) bool { return c.Type().IsFloating() || c.Type().IsNested() }) {
+		return nil
+	}
+	return &logical.Aggregate{Input: input, Keys: expr.PassThrough(keys)}
+}
+
+func readOf(call expr.AggregateCall) expr.ColumnSet {
+	read := expr.ColumnsOf(call.Args...)
+	if call.Filter != nil {
+		read.AddColumnsOf(call.Filter)
+	}
+	return read
+}
+
+// splits reports whether a call can be computed on a side and combined above the join.
+func (q *Query) splits(call expr.AggregateCall, j *logical.Join, side joinspec.Side) bool {
+	input := j.Input(side)
+	if call.Func.Combine == "" || call.Distinct || call.Order != nil || !readOf(call).SubsetOf(q.estimator.Output(input)) {
+		return false
+	}
+	if call.Filter != nil && (j.Kind.PadsNulls(side) || expr.CanFail(call.Filter)) {
+		return false
+	}
+	// It will see rows that the join drops, so it must not fail; and not see those that it pads, so they must not count.
+	return !slices.ContainsFunc(call.Args, func(arg expr.Expr) bool {
+		t := arg.Type()
+		mayOverflow := call.Func.Combine == call.Func.Name() && !call.Func.IgnoresDuplicates &&
+			(t.IsInterval() || t.Precision > types.MaxPrecision-10 || t.Kind == types.KindBigInt && !q.estimator.Bounded(input, arg, 1<<31))
+		return mayOverflow || expr.CanFail(arg) || j.Kind.PadsNulls(side) && logical.Identified(arg) == nil
+	})
+}
+
+func (q *Query) paysEarly(a *logical.Aggregate, j *logical.Join, side joinspec.Side, early *logical.Aggregate) bool {
+	e, read := q.estimator, expr.ColumnsOf(slices.Concat(logical.Expressions(a), logical.Expressions(j))...)
+	whole, other := e.Size(j.Input(side), read), e.Size(j.Input(side.Other()), read)
+	share, joined := e.Rows(early)/whole.Rows, e.Rows(j)
+	late := cost.Join(whole, other, joined) + cost.Group(joined, e.Rows(a))
+	soon := cost.Group(whole.Rows, e.Rows(early)) + cost.Join(whole.Scaled(share), other, joined*share) + cost.Group(joined*share, e.Rows(a))
+	return share < 0.5 && soon < earlyCostShare*late
+}
+
+// splitAggregate computes the calls in early and combines them above the join. It returns nil if one cannot be typed.
+func (q *Query) splitAggregate(a *logical.Aggregate, j *logical.Join, side joinspec.Side, early *logical.Aggregate) logical.Node {
+	factory, env := q.plan.Factory, q.rules.Env
+	late := &logical.Aggregate{Keys: a.Keys}
+	results := expr.PassThrough(expr.Assigned(a.Keys))
+	early = &logical.Aggregate{Input: early.Input, Keys: early.Keys}
+	for _, call := range a.Calls {
+		if !q.splits(call, j, side) {
+			late.Calls, results = append(late.Calls, call), append(results, expr.Assignment{Column: call.Column, Expr: call.Column})
+			continue
+		}
+		whole, t := call.Column, call.Column.Type()
+		call.Column = factory.Copy(whole)
+		early.Calls = append(early.Calls, call)
+		var partial expr.Expr = call.Column
+		if len(call.Args) == 0 && j.Kind.PadsNulls(side) { // count(*) counts a padded row once
+			partial = &expr.Coalesce{Args: []expr.Expr{partial, &expr.Literal{Value: types.IntValue(t, 1)}}}
+		}
+		combine := q.rules.Functions.Aggregates[call.Func.Combine]
+		signature, err := combine.Resolve(env, expr.Args([]expr.Expr{partial}))
+		if err != nil {
+			return nil
+		}
+		combined := factory.New(whole.Name, signature.Result)
+		late.Calls = append(late.Calls, expr.AggregateCall{Column: combined, Func: combine, Args: []expr.Expr{expr.CastTo(partial, signature.Args[0], env.CastMode())}})
+		result := expr.CastTo(combined, t, env.CastMode())
+		if empty := call.Func.EmptyValue(t); !empty.IsNull() {
+			result = &expr.Coalesce{Args: []expr.Expr{result, &expr.Literal{Value: empty}}}
+		}
+		results = append(results, expr.Assignment{Column: whole, Expr: result})
+	}
+	late.Input = j.WithInput(side, q.aggregateEarly(early))
+	return &logical.Project{Input: late, Items: results}
+}

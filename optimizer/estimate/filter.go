@@ -1,0 +1,180 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/expr/eval"
+	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Shares of rows for conditions that cannot be tried on a sample.
+const (
+	inequalityShare = 0.3
+	nullShare       = 0.1
+	otherShare      = 0.25
+)
+
+// filtered is what a Filter is expected to keep.
+type filtered struct {
+	share float64
+	// For a filter that was tried on a sample of its scan, the rows that passed.
+	sample *sample
+	passed []int32
+}
+
+func (e *Estimator) filtered(n *logical.Filter) *filtered {
+	f := e.filters[n]
+	if f == nil {
+		if scan, ok := n.Input.(*logical.Scan); ok && e.sampling {
+			f = e.trySample(scan, n.Conditions)
+		}
+		if f == nil {
+			f = &filtered{share: e.Selectivity(n.Input, n.Conditions...)}
+		}
+		e.filters[n] = f
+	}
+	return f
+}
+
+// trySample runs conditions on a sample of the splits that they do not rule out.
+// It returns nil if that fails; the query will meet the same error if it matters.
+func (e *Estimator) trySample(scan *logical.Scan, conditions []expr.Expr) *filtered {
+	t := e.table(scan.Table)
+	s := e.sampleOf(t, logical.Domains(scan, conditions))
+	if s == nil || t.rows == 0 {
+		return nil
+	}
+	if s.population == 0 {
+		return &filtered{share: 1 / t.rows}
+	}
+	batch, read := &vector.Batch{Columns: make([]*vector.Vector, len(scan.Output))}, expr.ColumnsOf(conditions...)
+	for i, c := range scan.Output {
+		if read.Has(c.ID) {
+			if batch.Columns[i] = s.column(e.ctx, scan.Positions[i]); batch.Columns[i] == nil {
+				return nil
+			}
+			batch.Len = batch.Columns[i].Len()
+		}
+	}
+	passed, err := e.selectRows(scan.Output, conditions, batch)
+	if err != nil || batch.Len == 0 {
+		return nil
+	}
+	share := max(float64(len(passed)), 0.5) / float64(batch.Len)
+	return &filtered{share: share * min(1, s.population/t.splitRows), sample: s, passed: passed}
+}
+
+func (e *Estimator) selectRows(columns []*expr.Column, conditions []expr.Expr, b *vector.Batch) (passed []int32, err error) {
+	predicate, err := eval.NewPredicate(e.env, columns, conditions)
+	slice := &vector.Batch{Columns: make([]*vector.Vector, len(columns))}
+	for from := 0; err == nil && from < b.Len; from += vector.BatchSize {
+		slice.Len = min(vector.BatchSize, b.Len-from)
+		for i, v := range b.Columns {
+			if v != nil {
+				slice.Columns[i] = vector.New(v.Type())
+				slice.Columns[i].Slice(v, from, slice.Len)
+			}
+		}
+		var rows []int32
+		rows, err = predicate.Select(slice, vector.AllRows(slice.Len))
+		for _, row := range rows {
+			passed = append(passed, int32(from)+row)
+		}
+	}
+	return passed, err
+}
+
+func (e *Estimator) filteredColumn(n *logical.Filter, c *expr.Column) Column {
+	before, f := e.column(n.Input, c), e.filtered(n)
+	result := before.thinned(e.Rows(n.Input), e.Rows(n))
+	own := slices.DeleteFunc(slices.Clone(n.Conditions), func(x expr.Expr) bool {
+		_, isNull := x.(*expr.IsNull)
+		read := expr.ColumnsOf(x)
+		return isNull || !read.Has(c.ID) || read.Len() > 1
+	})
+	if len(own) > 0 && len(own) == len(n.Conditions) {
+		result.Domain *= f.share
+	} else if len(own) > 0 {
+		result.Domain *= e.Selectivity(n.Input, own...)
+	}
+	// A filter on a year narrows the day keys too: they are then drawn from a short range.
+	if f.sample != nil && f.sample.complete && len(f.passed) > 0 && c.Type().Physical().FitsInt64() && before.Domain > minNarrowed {
+		if v := f.sample.column(e.ctx, before.position); v != nil {
+			result.Domain = min(result.Domain, spread(v, f.passed))
+		}
+	}
+	result.Distinct = min(result.Distinct, result.Domain)
+	return result
+}
+
+// minNarrowed is the domain below which narrowing is not worth reading a column for.
+const minNarrowed = 1000
+
+// spread returns how many integers lie from the least to the greatest value in some rows.
+func spread(v *vector.Vector, rows []int32) float64 {
+	var scratch []int64
+	values := v.Int64s(&scratch)
+	low, high := values[rows[0]], values[rows[0]]
+	for _, row := range rows {
+		low, high = min(low, values[row]), max(high, values[row])
+	}
+	return float64(high) - float64(low) + 1
+}
+
+// Selectivity guesses the share of the rows of n, or of a join's pairs, that pass all the conditions.
+func (e *Estimator) Selectivity(n logical.Node, conditions ...expr.Expr) float64 {
+	share := 1.0
+	for _, condition := range conditions {
+		share *= e.selectivity(n, condition)
+	}
+	return max(share, 1e-9)
+}
+
+func (e *Estimator) selectivity(n logical.Node, condition expr.Expr) float64 {
+	switch x := condition.(type) {
+	case *expr.And:
+		return e.Selectivity(n, x.Terms...)
+	case *expr.Or:
+		rejected := 1.0
+		for _, term := range x.Terms {
+			rejected *= 1 - e.selectivity(n, term)
+		}
+		return 1 - rejected
+	case *expr.Not:
+		return max(minAntiShare, 1-e.selectivity(n, x.Input))
+	case *expr.IsNull:
+		if x.Negated {
+			return 1 - nullShare
+		}
+		return nullShare
+	case *expr.In:
+		return min(1, float64(len(x.List))/e.operandDomain(n, x.Input))
+	case *expr.Compare:
+		if x.Op != expr.Eq && x.Op != expr.NullSafeEq && x.Op != expr.Ne {
+			return inequalityShare
+		}
+		equal := 1 / max(e.operandDomain(n, x.Left), e.operandDomain(n, x.Right))
+		if x.Op == expr.Ne {
+			return max(0.5, 1-equal)
+		}
+		return equal
+	}
+	return otherShare
+}
+
+// operandDomain looks into a join's inputs, whose rows do not depend on the condition being estimated.
+func (e *Estimator) operandDomain(n logical.Node, x expr.Expr) float64 {
+	j, ok := n.(*logical.Join)
+	if !ok {
+		return e.Column(n, x).Domain
+	}
+	read := expr.ColumnsOf(x)
+	for _, input := range j.Inputs() {
+		if read.SubsetOf(e.Output(input)) {
+			return e.Column(input, x).Domain
+		}
+	}
+	return 1 / nullShare
+}

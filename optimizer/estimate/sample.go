@@ -1,0 +1,106 @@
+package estimate
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/vector"
+)
+
+const (
+	completeRows  = 100_000 // splits of no more rows than this are read whole
+	sampleRows    = 16 << 10
+	rowsPerSplit  = 64 << 10 // the most that are decoded of one split
+	maxSplitsRead = 8
+	// Rows are taken in runs, so that a sample shows when equal values lie together.
+	runRows = 64
+)
+
+// sample is the same rows of any columns of some splits. Each column is read when first needed.
+type sample struct {
+	table      catalog.Table
+	population float64         // the rows of all the splits
+	splits     []catalog.Split // those that are read
+	stride     int             // one run in so many is kept
+	complete   bool
+	columns    map[int]*vector.Vector
+}
+
+func newSample(table catalog.Table, splits []catalog.Split) *sample {
+	s := &sample{table: table, splits: splits, stride: 1, columns: map[int]*vector.Vector{}}
+	for _, split := range splits {
+		s.population += float64(split.Rows)
+	}
+	if s.complete = s.population <= completeRows && len(splits) <= maxSplitsRead; s.complete {
+		return s
+	}
+	perSplit := min(rowsPerSplit, int(s.population)/len(splits)+1)
+	count := min(len(splits), maxSplitsRead, max(2, sampleRows/perSplit))
+	s.splits, s.stride = make([]catalog.Split, count), max(1, count*perSplit/sampleRows)
+	for i := range s.splits {
+		s.splits[i] = splits[(2*i+1)*len(splits)/(2*count)]
+	}
+	return s
+}
+
+// column returns a column as a flat vector, or nil if it cannot be read.
+func (s *sample) column(ctx context.Context, position int) *vector.Vector {
+	v, known := s.columns[position]
+	if known {
+		return v
+	}
+	parts, errs := make([]*vector.Vector, len(s.splits)), make([]error, len(s.splits))
+	var readers sync.WaitGroup
+	for i := range parts {
+		parts[i] = vector.New(s.table.Schema()[position].Type)
+		if read := func() { errs[i] = s.read(ctx, s.splits[i], position, parts[i]) }; i < len(parts)-1 {
+			readers.Go(read)
+		} else {
+			read()
+		}
+	}
+	if readers.Wait(); len(parts) > 0 && errors.Join(errs...) == nil {
+		v = parts[0]
+		for _, part := range parts[1:] {
+			v.AppendAll(part)
+		}
+	}
+	s.columns[position] = v
+	return v
+}
+
+var errSampled = errors.New("enough rows for the sample")
+
+func (s *sample) read(ctx context.Context, split catalog.Split, position int, out *vector.Vector) (err error) {
+	defer sqlerr.Recover(&err)
+	scanner := s.table.NewScanner(&catalog.ScanRequest{Columns: []int{position}})
+	defer scanner.Close()
+	seen, limit := 0, rowsPerSplit
+	if s.complete {
+		limit = 2 * completeRows // the split's size may have been a guess
+	}
+	err = scanner.Scan(ctx, split, func(rows catalog.Rows) error {
+		v, err := rows.Column(0)
+		for from := 0; err == nil && from < rows.Len() && seen < limit; {
+			n := min(rows.Len()-from, runRows-seen%runRows, limit-seen)
+			if s.stride == 1 {
+				n = min(rows.Len()-from, limit-seen)
+			}
+			if seen/runRows%s.stride == 0 {
+				out.Append(v, vector.AllRows(rows.Len())[from:from+n])
+			}
+			from, seen = from+n, seen+n
+		}
+		if err == nil && seen == limit {
+			return errSampled
+		}
+		return err
+	})
+	if errors.Is(err, errSampled) {
+		return nil
+	}
+	return err
+}

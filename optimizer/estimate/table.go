@@ -1,0 +1,195 @@
+package estimate
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// minFrequentShare is the least share of rows that makes a value frequent.
+const minFrequentShare = 0.02
+
+// table is what has been learned of a table.
+type table struct {
+	catalog.Table
+	stats     *catalog.Stats
+	rows      float64
+	splitRows float64 // the rows of all splits, as they report them
+	all       *sample
+	samples   map[string]*sample
+	distinct  map[string]float64 // by column positions
+}
+
+func (e *Estimator) table(source catalog.Table) *table {
+	t := e.tables[source]
+	if t == nil {
+		t = &table{Table: source, samples: map[string]*sample{}, distinct: map[string]float64{}}
+		var err error
+		if t.stats, err = source.Stats(e.ctx); err != nil { // the scan will report it, if it runs
+			t.stats = &catalog.Stats{Rows: unknownRows}
+		}
+		t.rows = float64(t.stats.Rows)
+		e.tables[source] = t
+	}
+	return t
+}
+
+func (t *table) column(position int) catalog.ColumnStats {
+	if position < len(t.stats.Columns) {
+		return t.stats.Columns[position]
+	}
+	return catalog.ColumnStats{}
+}
+
+// sampleOf returns a sample of the splits that the domains leave, or nil.
+func (e *Estimator) sampleOf(t *table, domains map[int]catalog.Domain) *sample {
+	if !e.sampling {
+		return nil
+	}
+	if t.all == nil {
+		if t.all = e.sampleSplits(t, nil); t.all == nil {
+			return nil
+		}
+		t.splitRows = max(1, t.all.population)
+	}
+	if len(domains) == 0 {
+		return t.all
+	}
+	return e.sampleSplits(t, domains)
+}
+
+func (e *Estimator) sampleSplits(t *table, domains map[int]catalog.Domain) *sample {
+	splits, err := t.Splits(e.ctx, &catalog.ScanRequest{Domains: domains})
+	if err != nil {
+		return nil
+	}
+	key := fmt.Sprint(len(splits))
+	if len(splits) > 0 {
+		key = fmt.Sprint(len(splits), splits[0].Source, splits[len(splits)-1].Source)
+	}
+	if t.samples[key] == nil {
+		t.samples[key] = newSample(t.Table, splits)
+	}
+	return t.samples[key]
+}
+
+// distinctIn returns the number of combinations of some columns.
+func (e *Estimator) distinctIn(t *table, positions []int) float64 {
+	key := fmt.Sprint(positions)
+	if _, known := t.distinct[key]; !known {
+		t.distinct[key] = e.countDistinct(t, positions)
+	}
+	return t.distinct[key]
+}
+
+func (e *Estimator) countDistinct(t *table, positions []int) float64 {
+	most := t.rows
+	if stats := t.column(positions[0]); len(positions) == 1 {
+		if stats.Distinct > 0 {
+			return float64(stats.Distinct)
+		}
+		if !stats.Min.IsNull() && !stats.Max.IsNull() && stats.Min.Type.Physical().FitsInt64() {
+			// A range that the rows fill several times over, or exactly, is taken to be full.
+			span := float64(stats.Max.Int()) - float64(stats.Min.Int()) + 1
+			if span == t.rows || 2*span <= t.rows {
+				return span
+			}
+			most = min(most, span)
+		}
+	}
+	hashes := e.sampleHashes(t, positions)
+	if len(hashes) == 0 {
+		return most
+	}
+	return min(most, extrapolate(hashes, t.rows))
+}
+
+func (e *Estimator) sampleHashes(t *table, positions []int) []uint64 {
+	s := e.sampleOf(t, nil)
+	if s == nil {
+		return nil
+	}
+	columns := make([]*vector.Vector, len(positions))
+	for i, position := range positions {
+		if columns[i] = s.column(e.ctx, position); columns[i] == nil {
+			return nil
+		}
+	}
+	hashes := make([]uint64, columns[0].Len())
+	vector.Hash(hashes, columns...)
+	return hashes
+}
+
+// tally is how often a hash occurs, and the first row that has it.
+type tally struct {
+	hash         uint64
+	count, first int32
+}
+
+// tallies counts hashes. Some of the result are empty.
+func tallies(hashes []uint64) []tally {
+	table := make([]tally, 1<<bits.Len(uint(len(hashes)*5/4+1)))
+	for row, hash := range hashes {
+		i := hash & uint64(len(table)-1)
+		for table[i].count > 0 && table[i].hash != hash {
+			i = (i + 1) & uint64(len(table)-1)
+		}
+		if table[i].count == 0 {
+			table[i].hash, table[i].first = hash, int32(row)
+		}
+		table[i].count++
+	}
+	return table
+}
+
+// extrapolate estimates the distinct values among rows from the hashes of a
+// sample, by Chao's estimator for sampling without replacement: the more values
+// were seen once and the fewer twice, the more remain unseen. A run of equal
+// values counts once, since a clustered column repeats in a sample by design.
+func extrapolate(hashes []uint64, rows float64) float64 {
+	sampled := min(1, float64(len(hashes))/rows)
+	var seen, once, twice float64
+	for _, t := range tallies(slices.Compact(hashes)) {
+		seen += float64(vector.Count(t.count > 0))
+		once += float64(vector.Count(t.count == 1))
+		twice += float64(vector.Count(t.count == 2))
+	}
+	if once == 0 || sampled == 1 {
+		return seen
+	}
+	return seen + once*once/(2*twice+once*sampled/(1-sampled))
+}
+
+func (e *Estimator) frequentIn(t *table, position int) []catalog.Frequency {
+	frequent := e.measuredFrequent(t, position)
+	// A declared hot value is believed even if the data seen so far does not show it.
+	if skew := t.Layout().Skew; skew != nil && slices.Equal(skew.Columns, []int{position}) {
+		for _, values := range skew.Values {
+			if !slices.ContainsFunc(frequent, func(f catalog.Frequency) bool { return types.Compare(f.Value, values[0]) == 0 }) {
+				frequent = append(frequent, catalog.Frequency{Value: values[0], Share: minFrequentShare})
+			}
+		}
+	}
+	frequent = slices.DeleteFunc(frequent, func(f catalog.Frequency) bool { return f.Share < minFrequentShare })
+	slices.SortStableFunc(frequent, func(a, b catalog.Frequency) int { return cmp.Compare(b.Share, a.Share) })
+	return frequent
+}
+
+func (e *Estimator) measuredFrequent(t *table, position int) (frequent []catalog.Frequency) {
+	if stats := t.column(position); len(stats.Frequent) > 0 {
+		nulls := catalog.Frequency{Value: types.NullOf(t.Schema()[position].Type), Share: float64(stats.Nulls) / max(1, t.rows)}
+		return append(slices.Clone(stats.Frequent), nulls)
+	}
+	hashes := e.sampleHashes(t, []int{position})
+	for _, tally := range tallies(hashes) {
+		if share := float64(tally.count) / float64(len(hashes)); tally.count > 1 && share >= minFrequentShare {
+			frequent = append(frequent, catalog.Frequency{Value: t.all.columns[position].Value(int(tally.first)), Share: share})
+		}
+	}
+	return frequent
+}

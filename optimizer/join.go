@@ -1,0 +1,197 @@
+package optimizer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/optimizer/strategy"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/planner/physical"
+)
+
+// joinLowering is one join on its way to being physical.
+type joinLowering struct {
+	*lowering
+	j        *logical.Join
+	node     *physical.Join
+	sides    sides
+	requests [2]request
+	computed [2][]expr.Assignment // the keys and bounds that are not columns already
+
+	choice       strategy.Choice
+	alternatives []physical.Condition
+	sortedKeys   []int // the keys that the sides' buckets are sorted on
+}
+
+func (l *lowering) join(j *logical.Join, rows float64, r request) physical.Node {
+	x := &joinLowering{lowering: l, j: j, sides: sides{l.estimator.Output(j.Left), l.estimator.Output(j.Right)}}
+	x.node = &physical.Join{Base: l.base(r.need.Filter(j.Columns()), rows), Kind: j.Kind, Mark: j.Mark}
+	for i := range x.requests {
+		x.requests[i] = l.below(j, i, request{need: r.need, filters: r.filters}).reading(logical.Expressions(j)...)
+	}
+	if len(j.Keys) == 0 {
+		x.alternatives = x.sides.alternatives(j.Residual, j.Kind.EmitsPairs())
+	}
+	known := x.describe()
+	x.choice = strategy.Choose(l.machine, known)
+	x.record(known)
+	x.setCondition()
+	return x.place()
+}
+
+// describe gathers what the choice of strategy depends on.
+func (x *joinLowering) describe() *strategy.Join {
+	j, e := x.j, x.estimator
+	known := &strategy.Join{
+		Kind: j.Kind, Keys: len(j.Keys), Alternatives: len(x.alternatives), Residual: len(j.Residual) > 0, Rows: x.node.Rows,
+		NullAware: slices.ContainsFunc(j.Keys, func(k joinspec.Key) bool { return k.Mode == joinspec.NullAware }),
+	}
+	known.Buckets, x.sortedKeys = x.pairBuckets(j)
+	for _, side := range joinspec.Sides {
+		input, r := j.Input(side), x.requests[side]
+		bounds, _ := x.sides.bounds(j.Residual, len(j.Keys) > 0, side)
+		in := strategy.Input{
+			Size: e.Size(input, r.need), Share: e.KeyShare(j, side), Hints: logical.HintsOn(input),
+			HotShare: func() float64 { return e.HotShare(j, side) },
+			Held:     x.held(input) != nil, Scanned: x.rescannable(side), Sorted: x.arrivesSorted(side), Bounded: len(bounds) > 0,
+			Reducible: !x.recursing() && slices.ContainsFunc(j.Keys, func(k joinspec.Key) bool { return x.targetOf(k, side) != nil }),
+		}
+		in.Rows = x.rows(input, r.filters)
+		in.Keys = max(1, min(in.Rows, e.Distinct(input, joinspec.KeysOf(j.Keys, side)...)))
+		known.Sides[side] = in
+	}
+	known.Pairs = known.Sides[joinspec.LeftSide].Rows * e.KeyPartners(j)
+	return known
+}
+
+// recursing reports whether a side changes with each round of a recursion, so that its keys cannot be held beforehand.
+func (x *joinLowering) recursing() bool {
+	return len(x.rounds) > 0 && logical.Any(x.j, func(n logical.Node) bool {
+		reference, ok := n.(*logical.Reference)
+		return ok && (x.rounds[reference.CTE] != nil || x.ctes[reference.CTE] == nil || x.ctes[reference.CTE].Repeated)
+	})
+}
+
+// targetOf returns the column of a side that the other side's values of a key can filter, or nil.
+func (x *joinLowering) targetOf(k joinspec.Key, side joinspec.Side) *expr.Column {
+	if c := filterable(k.Of(side)); c != nil && k.Mode == joinspec.Plain && x.reaches(x.j.Input(side), c, false) {
+		return c
+	}
+	return nil
+}
+
+func (x *joinLowering) rescannable(side joinspec.Side) bool {
+	input := x.j.Input(side)
+	return scanOf(input) != nil && logical.IsRepeatable(input) &&
+		!slices.ContainsFunc(joinspec.KeysOf(x.j.Keys, side), func(e expr.Expr) bool { return filterable(e) != e })
+}
+
+// arrivesSorted reports whether a side is the result of sorting on the keys.
+func (x *joinLowering) arrivesSorted(side joinspec.Side) bool {
+	for n := x.j.Input(side); len(n.Inputs()) == 1; n = n.Inputs()[0] {
+		switch n := n.(type) {
+		case *logical.Sort:
+			want := ascending(joinspec.KeysOf(x.j.Keys, side))
+			return len(n.Keys) >= len(want) && slices.EqualFunc(n.Keys[:len(want)], want, func(a, b expr.SortKey) bool {
+				return !a.Descending && a.NullsFirst && expr.Equal(a.Expr, b.Expr)
+			})
+		case *logical.Aggregate, *logical.Window, *logical.Expand:
+			return false
+		}
+	}
+	return false
+}
+
+func ascending(list []expr.Expr) []expr.SortKey {
+	keys := make([]expr.SortKey, len(list))
+	for i, e := range list {
+		keys[i] = expr.SortKey{Expr: e, NullsFirst: true}
+	}
+	return keys
+}
+
+// record notes the choice for EXPLAIN.
+func (x *joinLowering) record(known *strategy.Join) {
+	node, choice := x.node, x.choice
+	node.Strategy, node.Build, node.Candidates = choice.Strategy, choice.Build, choice.Candidates
+	node.Cartesian = choice.Strategy == joinspec.NestedLoop && x.j.Kind == joinspec.Inner &&
+		len(x.j.Keys)+len(x.j.Residual) == 0 && known.Sides[choice.Build].Rows > 1
+	for _, verdict := range choice.Verdicts {
+		if verdict.Followed && choice.Strategy == joinspec.NestedLoop {
+			node.Cartesian = x.j.Kind == joinspec.Inner && verdict.Hint.Strategy == joinspec.NestedLoop
+		}
+	}
+	for _, verdict := range choice.Verdicts {
+		if verdict.Followed {
+			verdict.Reason = node.Name()
+		}
+		x.verdicts[verdict.Hint] = verdict
+	}
+	if why := known.Buckets.Why; why != "" && known.Buckets.Count == 0 {
+		node.Notes = append(node.Notes, "buckets not used: "+why)
+	} else if known.Buckets.Count > 0 && choice.Strategy != joinspec.BucketMap && choice.Strategy != joinspec.BucketMerge {
+		node.Notes = append(node.Notes, "buckets not used: this strategy was asked for or costs less")
+	}
+	keys := expr.ColumnsOf(logical.Expressions(x.j)...)
+	build := keys.Filter(x.j.Input(choice.Build).Columns())
+	if len(build) > 0 {
+		x.decisions[fmt.Sprint(keys)] = fmt.Sprintf("%s building on %s", node.Name(), build[0].Name)
+	}
+}
+
+// column returns a column of a side that holds e.
+func (x *joinLowering) column(side joinspec.Side, e expr.Expr) *expr.Column {
+	if c, ok := e.(*expr.Column); ok {
+		return c
+	}
+	c := x.plan.Factory.New(expr.Format(e, nil), e.Type())
+	x.computed[side] = append(x.computed[side], expr.Assignment{Column: c, Expr: e})
+	return c
+}
+
+func (x *joinLowering) onColumns(keys []joinspec.Key) []joinspec.Key {
+	result := make([]joinspec.Key, len(keys))
+	for i, k := range keys {
+		result[i] = joinspec.Key{Left: x.column(joinspec.LeftSide, k.Left), Right: x.column(joinspec.RightSide, k.Right), Mode: k.Mode}
+	}
+	return result
+}
+
+// setCondition divides the join's condition as the chosen matcher needs it.
+func (x *joinLowering) setCondition() {
+	node, build := x.node, x.choice.Build
+	keys, residual := x.j.Keys, x.j.Residual
+	switch x.choice.Strategy {
+	case joinspec.NestedLoop:
+		keys, residual = splitKeys(x.j, nil)
+	case joinspec.BucketMerge:
+		keys, residual = splitKeys(x.j, x.sortedKeys)
+	case joinspec.Range:
+		var bounds []*expr.Compare
+		bounds, residual = x.sides.bounds(residual, len(keys) > 0, build)
+		for _, b := range bounds {
+			node.Bounds = append(node.Bounds, physical.RangeBound{Build: x.column(build, b.Left), Op: b.Op, Probe: x.column(build.Other(), b.Right)})
+		}
+	default:
+		for _, alternative := range x.alternatives {
+			node.Alternatives = append(node.Alternatives, physical.Condition{Keys: x.onColumns(alternative.Keys), Residual: alternative.Residual})
+			residual = nil
+		}
+	}
+	node.Keys, node.Residual = x.onColumns(keys), residual
+}
+
+// splitKeys keeps the keys at the given positions, and moves the others to the residual.
+func splitKeys(j *logical.Join, positions []int) (keys []joinspec.Key, residual []expr.Expr) {
+	for _, i := range positions {
+		keys = append(keys, j.Keys[i])
+	}
+	for i, key := range j.Keys {
+		if !slices.Contains(positions, i) {
+			residual = append(residual, key.Condition())
+		}
+	}
+	return keys, append(residual, j.Residual...)
+}

@@ -1,0 +1,126 @@
+package joinorder
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/joinsql/joinsql/expr"
+)
+
+// class is columns that inner joins make equal. Any two of its relations may be
+// joined on it, whether or not the query compares them directly.
+type class struct {
+	members   []member // fewest values first
+	relations set
+}
+
+type member struct {
+	column   *expr.Column
+	relation int
+	domain   float64
+}
+
+// overlap corrects the estimate for two relations that are joined on several
+// columns, which are seldom independent.
+type overlap struct {
+	pair   set
+	factor float64
+}
+
+// connect sorts the conditions into classes and other predicates, and finds what each attachment needs.
+func (g *graph) connect() {
+	for _, r := range g.relations {
+		if r.join != nil {
+			r.requires = g.setOf(r.after, conditionsOf(r)...)
+			r.requires[r.index>>6] &^= 1 << (r.index & 63)
+		}
+	}
+	classOf, compared := map[expr.ColumnID]*class{}, map[[2]int][][2]*expr.Column{}
+	g.predicates = slices.DeleteFunc(g.predicates, func(p *predicate) bool {
+		if a, b, ok := g.equatedColumns(p); ok {
+			g.equate(classOf, a, b)
+			pair := [2]int{g.owners[a.ID].index, g.owners[b.ID].index}
+			compared[pair] = append(compared[pair], [2]*expr.Column{a, b})
+			return true
+		}
+		if p.reads = g.setOf(p.after, p.condition); p.reads == (set{}) {
+			g.constant = append(g.constant, p.condition)
+			return true
+		}
+		p.share = g.estimator.Selectivity(p.origin, p.condition)
+		return false
+	})
+	g.classes = slices.DeleteFunc(g.classes, func(c *class) bool { return c.members == nil })
+	for _, c := range g.classes {
+		slices.SortFunc(c.members, func(a, b member) int { return cmp.Or(cmp.Compare(a.domain, b.domain), a.relation-b.relation) })
+	}
+	slices.SortStableFunc(g.classes, func(a, b *class) int { return cmp.Compare(b.members[0].domain, a.members[0].domain) })
+	for _, pair := range slices.SortedFunc(maps.Keys(compared), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) }) {
+		if columns := compared[pair]; len(columns) > 1 {
+			g.overlaps = append(g.overlaps, g.overlapOf(pair, columns))
+		}
+	}
+}
+
+func conditionsOf(r *relation) []expr.Expr {
+	conditions := slices.Clone(r.join.Residual)
+	for _, key := range r.join.Keys {
+		conditions = append(conditions, key.Left)
+	}
+	return conditions
+}
+
+// equatedColumns returns the columns of a plain key between relations that are not attachments, the earlier relation's first.
+func (g *graph) equatedColumns(p *predicate) (a, b *expr.Column, ok bool) {
+	compare, ok := p.condition.(*expr.Compare)
+	if !ok || !p.isKey || compare.Op != expr.Eq {
+		return nil, nil, false
+	}
+	a, _ = compare.Left.(*expr.Column)
+	b, _ = compare.Right.(*expr.Column)
+	if a == nil || b == nil || g.owners[a.ID].join != nil || g.owners[b.ID].join != nil {
+		return nil, nil, false
+	}
+	if g.owners[a.ID].index > g.owners[b.ID].index {
+		a, b = b, a
+	}
+	return a, b, true
+}
+
+func (g *graph) equate(classOf map[expr.ColumnID]*class, a, b *expr.Column) {
+	for _, column := range []*expr.Column{a, b} {
+		if r := g.owners[column.ID]; classOf[column.ID] == nil {
+			c := &class{members: []member{{column, r.index, g.estimator.Domain(r.node, column)}}, relations: only(r.index)}
+			classOf[column.ID], g.classes = c, append(g.classes, c)
+		}
+	}
+	if into, from := classOf[a.ID], classOf[b.ID]; into != from {
+		for _, m := range from.members {
+			classOf[m.column.ID] = into
+		}
+		into.members, into.relations = append(into.members, from.members...), into.relations.union(from.relations)
+		from.members = nil
+	}
+}
+
+func (g *graph) overlapOf(pair [2]int, columns [][2]*expr.Column) overlap {
+	e, a, b := g.estimator, g.relations[pair[0]].node, g.relations[pair[1]].node
+	independent := 1.0
+	var left, right []expr.Expr
+	for _, c := range columns {
+		independent *= max(e.Domain(a, c[0]), e.Domain(b, c[1]))
+		left, right = append(left, c[0]), append(right, c[1])
+	}
+	return overlap{only(pair[0]).union(only(pair[1])), independent / max(e.Domain(a, left...), e.Domain(b, right...))}
+}
+
+// first returns the member of the class with the fewest values among some relations.
+func (c *class) first(s set) member {
+	return c.members[slices.IndexFunc(c.members, func(m member) bool { return s.has(m.relation) })]
+}
+
+// spans reports whether p can first be tested when a and b are joined.
+func (p *predicate) spans(a, b set) bool {
+	return p.reads.meets(a) && p.reads.meets(b) && p.reads.within(a.union(b))
+}

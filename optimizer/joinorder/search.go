@@ -1,0 +1,202 @@
+package joinorder
+
+import (
+	"math"
+	"slices"
+
+	"github.com/joinsql/joinsql/optimizer/cost"
+	"github.com/joinsql/joinsql/optimizer/estimate"
+)
+
+// Past these limits the search is greedy.
+const (
+	maxExhaustiveRelations = 16
+	maxPairsTried          = 200_000
+)
+
+// carriedWidth is the most bytes of a relation's row that are taken to travel through later joins.
+const carriedWidth = 32
+
+// tree is a way to join some relations.
+type tree struct {
+	relations   set
+	size        cost.Size
+	cost        float64
+	left, right *tree
+	leaf        *relation
+	neighbours  set // a superset of the relations that it has a condition with
+}
+
+// attachment returns the relation if t is the right side of an attachment.
+func (t *tree) attachment() *relation {
+	if t.leaf != nil && t.leaf.join != nil {
+		return t.leaf
+	}
+	return nil
+}
+
+func (g *graph) search() *tree {
+	leaves := make([]*tree, len(g.relations))
+	for i, r := range g.relations {
+		leaves[i] = g.leaf(r)
+	}
+	if len(leaves) <= maxExhaustiveRelations {
+		if best := g.exhaustive(leaves); best != nil {
+			return best
+		}
+	}
+	return g.greedy(leaves)
+}
+
+func (g *graph) leaf(r *relation) *tree {
+	t := &tree{relations: only(r.index), leaf: r, size: cost.Size{Rows: max(1, g.estimator.Rows(r.node))}}
+	for _, c := range r.node.Columns() {
+		t.size.Width = min(carriedWidth, t.size.Width+estimate.Width(c.Type()))
+	}
+	for _, c := range g.classes {
+		if c.relations.has(r.index) {
+			t.neighbours = t.neighbours.union(c.relations)
+		}
+	}
+	for _, p := range g.predicates {
+		if p.reads.has(r.index) {
+			t.neighbours = t.neighbours.union(p.reads)
+		}
+	}
+	return t
+}
+
+// join returns a joined to b, or nil if that is not legal, or is a cross product and those are not allowed.
+func (g *graph) join(a, b *tree, allowCross bool) *tree {
+	if a.attachment() != nil {
+		a, b = b, a
+	}
+	rows, keyed, connected := a.size.Rows*b.size.Rows, false, false
+	if r := b.attachment(); r != nil {
+		if a.attachment() != nil || !r.requires.within(a.relations) {
+			return nil
+		}
+		rows, keyed, connected = a.size.Rows*g.estimator.Fanout(r.join), len(r.join.Keys) > 0, true
+	} else if !allowCross && !a.neighbours.meets(b.relations) {
+		return nil
+	}
+	for _, c := range g.classes {
+		if c.relations.meets(a.relations) && c.relations.meets(b.relations) {
+			rows, keyed = rows/max(c.first(a.relations).domain, c.first(b.relations).domain), true
+		}
+	}
+	for _, o := range g.overlaps {
+		if o.pair.meets(a.relations) && o.pair.meets(b.relations) {
+			rows *= o.factor
+		}
+	}
+	for _, p := range g.predicates {
+		if p.spans(a.relations, b.relations) {
+			rows, keyed, connected = rows*p.share, keyed || p.isKey && b.attachment() == nil, true
+		}
+	}
+	if !keyed && !connected && !allowCross {
+		return nil
+	}
+	return newTree(a, b, min(max(rows, 1), math.MaxFloat32), keyed)
+}
+
+func newTree(a, b *tree, rows float64, keyed bool) *tree {
+	step := cost.Join(a.size, b.size, rows)
+	if !keyed {
+		step += cost.Pairs(a.size.Rows * b.size.Rows)
+	}
+	if a.leaf != nil && b.leaf != nil && a.leaf.hinted && b.leaf.hinted {
+		step += math.MaxFloat32 // one join can follow only one of their hints
+	}
+	return &tree{
+		relations: a.relations.union(b.relations), neighbours: a.neighbours.union(b.neighbours), left: a, right: b,
+		size: cost.Size{Rows: rows, Width: min(2*carriedWidth, a.size.Width+b.size.Width/2)}, cost: a.cost + b.cost + step,
+	}
+}
+
+// exhaustive finds the best tree for each connected set of relations, smallest
+// sets first. It returns nil if a cross product is needed or the sets are too many.
+func (g *graph) exhaustive(leaves []*tree) *tree {
+	bySize := make([][]*tree, len(leaves)+1)
+	bySize[1] = leaves
+	best, tried := map[set]*tree{}, 0
+	for size := 2; size <= len(leaves); size++ {
+		for small := 1; small <= size/2; small++ {
+			if tried += len(bySize[small]) * len(bySize[size-small]); tried > maxPairsTried {
+				return nil
+			}
+			for i, a := range bySize[size-small] {
+				partners := bySize[small]
+				if 2*small == size {
+					partners = partners[i+1:]
+				}
+				bySize[size] = g.extend(bySize[size], best, a, partners)
+			}
+		}
+	}
+	if complete := bySize[len(leaves)]; len(complete) > 0 {
+		return complete[0]
+	}
+	return nil
+}
+
+// extend joins a to each of partners, and keeps in found the best tree of each set.
+func (g *graph) extend(found []*tree, best map[set]*tree, a *tree, partners []*tree) []*tree {
+	for _, b := range partners {
+		if a.relations.meets(b.relations) {
+			continue
+		}
+		t := g.join(a, b, false)
+		if t == nil {
+			continue
+		}
+		if known := best[t.relations]; known == nil {
+			best[t.relations], found = t, append(found, t)
+		} else if t.cost < known.cost {
+			*known = *t
+		}
+	}
+	return found
+}
+
+// greedy repeatedly makes the join that shrinks the rows most, and a cross product only when no other is left.
+func (g *graph) greedy(trees []*tree) *tree {
+	var options []*tree
+	for i, a := range trees {
+		options = g.options(options, a, trees[:i], false)
+	}
+	for len(trees) > 1 {
+		choices := options
+		if len(options) == 0 {
+			for i, a := range trees {
+				choices = g.options(choices, a, trees[:i], true)
+			}
+		}
+		next := choices[0]
+		for _, t := range choices {
+			if growth(t) < growth(next) {
+				next = t
+			}
+		}
+		used := func(t *tree) bool { return t.relations.meets(next.relations) }
+		trees = slices.DeleteFunc(trees, used)
+		options = g.options(slices.DeleteFunc(options, used), next, trees, false)
+		trees = append(trees, next)
+	}
+	return trees[0]
+}
+
+func (g *graph) options(options []*tree, a *tree, partners []*tree, allowCross bool) []*tree {
+	for _, b := range partners {
+		if t := g.join(a, b, allowCross); t != nil {
+			options = append(options, t)
+		}
+	}
+	return options
+}
+
+// growth ranks a join by its output against its larger input, and among equals by its cost.
+func growth(t *tree) float64 {
+	return t.size.Rows / max(t.left.size.Rows, t.right.size.Rows) * math.Pow(t.cost-t.left.cost-t.right.cost+1, 0.25)
+}

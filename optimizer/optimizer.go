@@ -1,0 +1,115 @@
+// Package optimizer turns a bound plan into stages, and plans the rest of a
+// query again when a finished stage shows that an estimate was wrong.
+//
+// The phases are: decorrelation, rewrite rules, join order, aggregation below
+// joins, and lowering, which chooses each join's strategy and cuts the stages.
+package optimizer
+
+import (
+	"context"
+
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/internal/settings"
+	"github.com/joinsql/joinsql/optimizer/estimate"
+	"github.com/joinsql/joinsql/optimizer/joinorder"
+	"github.com/joinsql/joinsql/optimizer/rules"
+	"github.com/joinsql/joinsql/optimizer/strategy"
+	"github.com/joinsql/joinsql/planner/decorrelate"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/planner/physical"
+)
+
+// Config is what a plan depends on besides the query and its tables.
+type Config struct {
+	Env       *function.Env
+	Functions *function.Registry
+	Settings  *settings.Values
+	Executors int
+	Memory    int64
+}
+
+// Query is a plan on its way through its stages. Run each stage that Next
+// returns and report it to Observe; then run Result.
+type Query struct {
+	plan      *logical.Plan
+	machine   strategy.Machine
+	rules     *rules.Context
+	estimator *estimate.Estimator
+
+	root    logical.Node // as it was last lowered
+	lowered *lowering
+	pending []*physical.Stage
+
+	finished map[*physical.Stage]physical.StageStats
+	byID     []*physical.Stage
+	verdicts map[*joinspec.Hint]joinspec.Verdict
+	changes  []string
+	nodes    int
+}
+
+// Optimize plans a query.
+func Optimize(ctx context.Context, plan *logical.Plan, config Config) (*Query, error) {
+	q := &Query{
+		plan: plan, machine: strategy.Machine{Executors: config.Executors, Memory: config.Memory, Settings: config.Settings},
+		rules:    &rules.Context{Env: config.Env, Functions: config.Functions, Factory: plan.Factory},
+		finished: map[*physical.Stage]physical.StageStats{},
+		verdicts: map[*joinspec.Hint]joinspec.Verdict{},
+	}
+	root, err := decorrelate.Plan(plan.Factory, config.Functions, config.Env, plan.Root)
+	if err != nil {
+		return nil, err
+	}
+	rewriting := settings.OptimizerRules.Get(config.Settings)
+	if rewriting {
+		root = rules.Normalize(q.rules, root, plan.Output)
+	} else {
+		root = rules.FindKeys(q.rules, root)
+	}
+	hasJoin := logical.Any(root, func(n logical.Node) bool {
+		_, ok := n.(*logical.Join)
+		return ok
+	})
+	q.estimator = estimate.New(ctx, config.Env, root, hasJoin)
+	if root = q.reorder(root); rewriting && hasJoin {
+		root = logical.Rewrite(root, q.aggregateEarly)
+	}
+	return q, q.lower(ctx, root)
+}
+
+func (q *Query) reorder(root logical.Node) logical.Node {
+	if !settings.OptimizerRules.Get(q.machine.Settings) || !settings.JoinReorder.Get(q.machine.Settings) {
+		return root
+	}
+	return joinorder.Reorder(q.estimator, root)
+}
+
+// Next returns a stage whose dependencies have run, or nil when only Result is left.
+func (q *Query) Next() *physical.Stage {
+	if len(q.pending) == 0 {
+		return nil
+	}
+	return q.pending[0]
+}
+
+// Result returns the last stage, whose columns are the plan's output. It may change after Observe.
+func (q *Query) Result() *physical.Stage { return q.lowered.result }
+
+// Logical returns the plan that the stages were cut from.
+func (q *Query) Logical() logical.Node { return q.root }
+
+// Changes describes each time that planning again changed the plan, and why.
+func (q *Query) Changes() []string { return q.changes }
+
+// Verdicts says what became of every hint.
+func (q *Query) Verdicts() []joinspec.Verdict {
+	verdicts := append([]joinspec.Verdict(nil), q.plan.Ignored...)
+	for _, hint := range q.plan.Hints {
+		verdict, ok := q.verdicts[hint]
+		if !ok {
+			verdict = joinspec.Verdict{Hint: hint, Reason: "no join is left that reads this relation; remove the hint"}
+		}
+		verdicts = append(verdicts, verdict)
+	}
+	return verdicts
+}

@@ -1,0 +1,80 @@
+package strategy
+
+import (
+	"github.com/joinsql/joinsql/internal/settings"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/physical"
+)
+
+// When a shuffle partition is hot, unless the user has said.
+const (
+	hotFactor = 2
+	hotRows   = 32 << 10
+)
+
+func (m Machine) forces(o Option) bool {
+	return joinspec.Strategies[o.Strategy].Setting == settings.JoinStrategy.Get(m.Settings)
+}
+
+// preferences returns the tests that the user's Spark and Hive settings put options to.
+func (m Machine) preferences(j *Join) []func(Option) bool {
+	var tests []func(Option) bool
+	not := func(s joinspec.Strategy) { tests = append(tests, func(o Option) bool { return o.Strategy != s }) }
+	if on, set := settings.HiveSortMergeBucketJoin.Lookup(m.Settings); set && !on {
+		not(joinspec.BucketMerge)
+	}
+	if limit, set := m.broadcastLimit(); set {
+		small := func(o Option) bool { return limit >= 0 && j.Sides[o.Build].Bytes() <= float64(limit) }
+		whole := func(o Option) bool {
+			return o.Strategy == joinspec.Broadcast || o.Strategy == joinspec.SemiJoin || o.Strategy == joinspec.SemiJoinPerSplit
+		}
+		tests = append(tests,
+			func(o Option) bool { return broadcasts(o) && small(o) },
+			func(o Option) bool { return o.Strategy != joinspec.NestedLoop || j.Keys == 0 },
+			func(o Option) bool { return !whole(o) && (o.Strategy != joinspec.BucketMap || limit >= 0) || small(o) })
+	}
+	if merge, set := settings.PreferSortMergeJoin.Lookup(m.Settings); set && merge {
+		not(joinspec.ShuffleHash)
+	} else if set {
+		not(joinspec.Merge)
+	}
+	if on, set := m.skewJoin(); set && !on {
+		not(joinspec.Skew)
+	}
+	return tests
+}
+
+func (m Machine) broadcastLimit() (limit int64, set bool) {
+	if on, set := settings.HiveAutoConvertJoin.Lookup(m.Settings); set && !on {
+		return -1, true
+	}
+	if limit, set := settings.AutoBroadcastJoinThreshold.Lookup(m.Settings); set {
+		return limit, true
+	}
+	return settings.HiveSmallTableSize.Lookup(m.Settings)
+}
+
+func (m Machine) skewJoin() (on, set bool) {
+	if on, set := settings.SkewJoin.Lookup(m.Settings); set {
+		return on, true
+	}
+	return settings.HiveSkewJoin.Lookup(m.Settings)
+}
+
+// HotPartition returns when a partition of a join with this strategy is shared among executors, or nil for never.
+func (m Machine) HotPartition(s joinspec.Strategy) *physical.HotPartition {
+	if on, set := m.skewJoin(); s != joinspec.Skew && (!set || !on) {
+		return nil
+	}
+	rule := &physical.HotPartition{Factor: hotFactor, Rows: hotRows}
+	if factor, set := settings.SkewedPartitionFactor.Lookup(m.Settings); set {
+		rule.Factor = factor
+	}
+	if size, set := settings.SkewedPartitionThreshold.Lookup(m.Settings); set {
+		rule.Rows, rule.Bytes = 0, size
+	}
+	if rows, set := settings.HiveSkewJoinKey.Lookup(m.Settings); set {
+		rule.Rows = int64(rows)
+	}
+	return rule
+}
