@@ -27,6 +27,7 @@ func Registry() *function.Registry {
 			conditionalFunctions,
 			sessionFunctions,
 			aggregate.Functions,
+			windowFunctions,
 			datetimeFunctions,
 		)
 	})
