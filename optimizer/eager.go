@@ -104,36 +104,23 @@ func (q *Query) paysEarly(a *logical.Aggregate, j *logical.Join, side joinspec.S
 	return share < 0.5 && soon < earlyCostShare*late
 }
 
-// splitAggregate computes the calls in early and combines them above the join. It returns nil if one cannot be typed.
-func (q *Query) splitAggregate(a *logical.Aggregate, j *logical.Join, side joinspec.Side, early *logical.Aggregate) logical.Node {
-	factory, env := q.plan.Factory, q.rules.Env
-	late := &logical.Aggregate{Keys: a.Keys}
+// splitAggregate computes the calls in early and combines them above the join. It returns nil if one cannot be split.
+func (q *Query) splitAggregate(a *logical.Aggregate, j *logical.Join, side joinspec.Side, groups *logical.Aggregate) logical.Node {
+	early, late := &logical.Aggregate{Input: groups.Input, Keys: groups.Keys}, &logical.Aggregate{Keys: a.Keys}
 	results := expr.PassThrough(expr.Assigned(a.Keys))
-	early = &logical.Aggregate{Input: early.Input, Keys: early.Keys}
 	for _, call := range a.Calls {
 		if !q.splits(call, j, side) {
 			late.Calls, results = append(late.Calls, call), append(results, expr.Assignment{Column: call.Column, Expr: call.Column})
 			continue
 		}
-		whole, t := call.Column, call.Column.Type()
-		call.Column = factory.Copy(whole)
-		early.Calls = append(early.Calls, call)
-		var partial expr.Expr = call.Column
-		if len(call.Args) == 0 && j.Kind.PadsNulls(side) { // count(*) counts a padded row once
-			partial = &expr.Coalesce{Args: []expr.Expr{partial, &expr.Literal{Value: types.IntValue(t, 1)}}}
-		}
-		combine := q.rules.Functions.Aggregates[call.Func.Combine]
-		signature, err := combine.Resolve(env, expr.Args([]expr.Expr{partial}))
-		if err != nil {
+		partial, total, result, ok := logical.SplitCall(call, q.rules.Env, q.rules.Functions, q.plan.Factory)
+		if !ok {
 			return nil
 		}
-		combined := factory.New(whole.Name, signature.Result)
-		late.Calls = append(late.Calls, expr.AggregateCall{Column: combined, Func: combine, Args: []expr.Expr{expr.CastTo(partial, signature.Args[0], env.CastMode())}})
-		result := expr.CastTo(combined, t, env.CastMode())
-		if empty := call.Func.EmptyValue(t); !empty.IsNull() {
-			result = &expr.Coalesce{Args: []expr.Expr{result, &expr.Literal{Value: empty}}}
+		if len(call.Args) == 0 && j.Kind.PadsNulls(side) { // count(*) counts a padded row once
+			total.Args = []expr.Expr{&expr.Coalesce{Args: []expr.Expr{partial.Column, &expr.Literal{Value: types.IntValue(types.BigInt, 1)}}}}
 		}
-		results = append(results, expr.Assignment{Column: whole, Expr: result})
+		early.Calls, late.Calls, results = append(early.Calls, partial), append(late.Calls, total), append(results, result)
 	}
 	late.Input = j.WithInput(side, q.aggregateEarly(early))
 	return &logical.Project{Input: late, Items: results}

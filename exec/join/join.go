@@ -91,7 +91,7 @@ func newCore(op pipeline.Operator, node *physical.Join, side joinspec.Side, inpu
 	for _, column := range node.Output {
 		c.outputs = append(c.outputs, c.sourceOf(column))
 	}
-	c.probers = pipeline.NewLocal(op.Query, func() (*prober, error) { return newProber(c) })
+	c.probers = pipeline.NewEvaluating(op.Query, c.newProber)
 	return c
 }
 

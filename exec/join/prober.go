@@ -8,6 +8,7 @@ import (
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/expr/eval"
+	"github.com/joinsql/joinsql/function"
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/planner/joinspec"
@@ -73,10 +74,10 @@ type residual struct {
 	pairs     vector.Batch // the probe columns and then the build columns; nil if unread
 }
 
-func newProber(c *core) (*prober, error) {
+func (c *core) newProber(env *function.Env) (*prober, error) {
 	p := &prober{core: c, out: vector.NewBatch(expr.Types(c.node.Output)), nulls: make([]*vector.Dictionary, len(c.outputs))}
 	for _, pass := range c.passes {
-		r, err := c.newResidual(pass.residual)
+		r, err := c.newResidual(env, pass.residual)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +86,7 @@ func newProber(c *core) (*prober, error) {
 	return p, nil
 }
 
-func (c *core) newResidual(conditions []expr.Expr) (r *residual, err error) {
+func (c *core) newResidual(env *function.Env, conditions []expr.Expr) (r *residual, err error) {
 	if len(conditions) == 0 {
 		return nil, nil
 	}
@@ -96,7 +97,7 @@ func (c *core) newResidual(conditions []expr.Expr) (r *residual, err error) {
 			r.pairs.Columns[i] = vector.New(column.Type())
 		}
 	}
-	r.predicate, err = eval.NewPredicate(c.op.Env, columns, conditions)
+	r.predicate, err = eval.NewPredicate(env, columns, conditions)
 	return r, err
 }
 

@@ -91,18 +91,30 @@ func (q *Query) EmitSliced(e *Executor, b *vector.Batch, emit Emit) error {
 // Local holds one value for each executor, made on first use.
 type Local[T any] struct {
 	values []*T
-	create func() (*T, error)
+	create func(e *Executor) (*T, error)
 }
 
 // NewLocal returns a Local whose values come from create.
 func NewLocal[T any](q *Query, create func() (*T, error)) *Local[T] {
-	return &Local[T]{values: make([]*T, q.Executors), create: create}
+	return &Local[T]{values: make([]*T, q.Executors), create: func(*Executor) (*T, error) { return create() }}
+}
+
+// NewEvaluating is NewLocal for values that evaluate expressions, which create is to do in the given Env.
+func NewEvaluating[T any](q *Query, create func(env *function.Env) (*T, error)) *Local[T] {
+	return &Local[T]{values: make([]*T, q.Executors), create: func(e *Executor) (*T, error) { return create(q.EnvOf(e)) }}
+}
+
+// EnvOf returns the Env of one executor, which draws its own numbers from a random seed.
+func (q *Query) EnvOf(e *Executor) *function.Env {
+	env := *q.Env
+	env.Executor = e.ID
+	return &env
 }
 
 // Get returns the value of e.
 func (l *Local[T]) Get(e *Executor) (*T, error) {
 	if l.values[e.ID] == nil {
-		value, err := l.create()
+		value, err := l.create(e)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,91 @@
+package exec
+
+import (
+	"github.com/joinsql/joinsql/exec/agg"
+	"github.com/joinsql/joinsql/exec/join"
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/sort"
+	"github.com/joinsql/joinsql/exec/window"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/planner/physical"
+)
+
+// compile returns the stream of a node. This is where column IDs become positions.
+func (r *Runner) compile(node physical.Node) (pipeline.Stream, error) {
+	op := r.operator(node)
+	stream, err := r.compileSource(op, node)
+	if stream == nil && err == nil {
+		stream, err = r.compileOperator(op, node)
+	}
+	return pipeline.Watched(stream, op.Profile, r.timed), err
+}
+
+// compileSource compiles the nodes that see to their own inputs, and returns nil for the others.
+func (r *Runner) compileSource(op pipeline.Operator, node physical.Node) (pipeline.Stream, error) {
+	switch node := node.(type) {
+	case *physical.Scan:
+		return r.newScan(op, node), nil
+	case *physical.Values:
+		return values(op, node), nil
+	case *physical.LastRound:
+		return r.lastRound(op, node), nil
+	case *physical.Exchange:
+		input, err := r.compileExchange(op, node)
+		return input.Stream, err
+	case *physical.Join:
+		return r.compileJoin(op, node)
+	}
+	return nil, nil
+}
+
+func (r *Runner) compileOperator(op pipeline.Operator, node physical.Node) (_ pipeline.Stream, err error) {
+	inputs := make([]pipeline.Stream, len(node.Info().Inputs))
+	for i, input := range node.Info().Inputs {
+		if inputs[i], err = r.compile(input); err != nil {
+			return nil, err
+		}
+	}
+	switch node := node.(type) {
+	case *physical.Filter:
+		return filter(op, node, inputs[0]), nil
+	case *physical.Project:
+		return project(op, node.InputColumns(), [][]expr.Expr{node.Exprs}, inputs[0]), nil
+	case *physical.Expand:
+		return project(op, node.InputColumns(), node.Projections, inputs[0]), nil
+	case *physical.Generate:
+		return generate(op, node, inputs[0]), nil
+	case *physical.Limit:
+		return limit(op, node, inputs[0]), nil
+	case *physical.Union:
+		return union(inputs), nil
+	case *physical.PerBucket:
+		return perBucket(node.Buckets, inputs[0]), nil
+	case *physical.Recursive:
+		return r.recursive(op, node, inputs[0], inputs[1]), nil
+	case *physical.Aggregate:
+		return agg.New(op, node, inputs[0])
+	case *physical.Sort:
+		return sort.New(op, node, inputs[0])
+	case *physical.Window:
+		return window.New(op, node, inputs[0])
+	}
+	return nil, sqlerr.Internal.New("cannot run a %T", node)
+}
+
+func (r *Runner) compileJoin(op pipeline.Operator, node *physical.Join) (_ pipeline.Stream, err error) {
+	var inputs [2]join.Input
+	for i, input := range node.Inputs {
+		if exchange, ok := input.(*physical.Exchange); ok {
+			reader := r.operator(exchange)
+			inputs[i], err = r.compileExchange(reader, exchange)
+			inputs[i].Stream = pipeline.Watched(inputs[i].Stream, reader.Profile, r.timed)
+		} else {
+			inputs[i].Stream, err = r.compile(input)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return join.New(op, node, inputs), nil
+}

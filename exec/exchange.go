@@ -1,0 +1,115 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/exec/join"
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// filler runs a stage into a new store.
+type filler func(s *pipeline.Scheduler) (*rows.Store, error)
+
+func (r *Runner) compileStage(stage *physical.Stage) (filler, error) {
+	stream, err := r.compile(stage.Root)
+	op, columns := r.operator(stage.Root), expr.Types(stage.Columns())
+	if stage.Shuffle == nil {
+		return func(s *pipeline.Scheduler) (*rows.Store, error) { return rows.Collect(s, op, columns, stream) }, err
+	}
+	shufflers := pipeline.NewLocal(op.Query, func() (*shuffler, error) { return newShuffler(stage), nil })
+	return func(s *pipeline.Scheduler) (*rows.Store, error) {
+		store := rows.NewStore(op, columns, stage.Shuffle.Partitions+min(len(stage.Shuffle.Hot), 1))
+		return store, store.Fill(s, stream, shufflers.Emit(func(local *shuffler, e *pipeline.Executor, b *vector.Batch) error {
+			return store.Writer(e).AppendEach(b, local.partition(b))
+		}))
+	}, err
+}
+
+// shuffler finds the partition of each row.
+type shuffler struct {
+	partitions int
+	positions  []int
+	hot        []uint64 // the hashes of the hot keys
+
+	keys   []*vector.Vector
+	hashes []uint64
+	result []int32
+}
+
+func newShuffler(stage *physical.Stage) *shuffler {
+	shuffle := stage.Shuffle
+	s := &shuffler{partitions: shuffle.Partitions, positions: expr.Positions(stage.Columns(), shuffle.Keys), hot: make([]uint64, len(shuffle.Hot))}
+	for k, key := range shuffle.Keys {
+		values := make([]types.Value, len(shuffle.Hot))
+		for i, hot := range shuffle.Hot {
+			values[i] = hot[k]
+		}
+		s.keys = append(s.keys, vector.FromValues(key.Type(), values...))
+	}
+	vector.Hash(s.hot, s.keys...)
+	return s
+}
+
+func (s *shuffler) partition(b *vector.Batch) []int32 {
+	for k, position := range s.positions {
+		s.keys[k] = b.Columns[position]
+	}
+	s.hashes, s.result = vector.Sized(s.hashes, b.Len), vector.Sized(s.result, b.Len)
+	vector.Hash(s.hashes, s.keys...)
+	for i, hash := range s.hashes {
+		s.result[i] = rows.PartitionOf(hash, 0, s.partitions)
+	}
+	for _, hot := range s.hot {
+		for i, hash := range s.hashes {
+			s.result[i] = max(s.result[i], int32(s.partitions*vector.Count(hash == hot)))
+		}
+	}
+	return s.result
+}
+
+func (r *Runner) compileExchange(op pipeline.Operator, node *physical.Exchange) (join.Input, error) {
+	stored := r.held[node.Stage]
+	hold := func(*pipeline.Scheduler) (*rows.Store, func(), error) { return stored, func() {}, nil }
+	if node.Stage.Repeated {
+		fill, err := r.compileStage(node.Stage)
+		if err != nil {
+			return join.Input{}, err
+		}
+		hold = func(s *pipeline.Scheduler) (*rows.Store, func(), error) {
+			store, err := fill(s)
+			return store, store.Close, err
+		}
+	}
+	picked := expr.Positions(node.Stage.Columns(), node.Sources)
+	input := join.Input{Stream: func(s *pipeline.Scheduler, emit pipeline.Emit) error {
+		store, release, err := hold(s)
+		if err != nil {
+			return err
+		}
+		defer release()
+		return store.Divided(node.Division)(s, pick(op, picked, emit))
+	}}
+	if slices.Equal(node.Sources, node.Stage.Columns()) {
+		input.Held = hold
+	}
+	return input, nil
+}
+
+// pick returns an Emit that passes on the columns at the given positions.
+func pick(op pipeline.Operator, positions []int, emit pipeline.Emit) pipeline.Emit {
+	batches := pipeline.NewLocal(op.Query, func() (*vector.Batch, error) {
+		return &vector.Batch{Columns: make([]*vector.Vector, len(positions))}, nil
+	})
+	return batches.Emit(func(out *vector.Batch, e *pipeline.Executor, b *vector.Batch) error {
+		out.Len = b.Len
+		for i, position := range positions {
+			out.Columns[i] = b.Columns[position]
+		}
+		return emit(e, out)
+	})
+}

@@ -1,0 +1,96 @@
+// Package exec compiles the stages of a physical plan into streams and runs them.
+package exec
+
+import (
+	"context"
+
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/planner/physical"
+)
+
+// Runner runs the stages of one query, one after another, and holds their rows
+// in between. Closing the query releases everything.
+type Runner struct {
+	query   *pipeline.Query
+	timed   bool
+	profile physical.Profile
+	held    map[*physical.Stage]*rows.Store
+	rounds  map[*physical.Recursive]*round
+	closers []func() // for the stage that is running
+}
+
+// NewRunner returns a runner. If timed, its profile includes each operator's time.
+func NewRunner(query *pipeline.Query, timed bool) *Runner {
+	return &Runner{
+		query: query, timed: timed, profile: physical.Profile{},
+		held: map[*physical.Stage]*rows.Store{}, rounds: map[*physical.Recursive]*round{},
+	}
+}
+
+// Profile returns what the operators have measured.
+func (r *Runner) Profile() physical.Profile { return r.profile }
+
+// Hold runs a stage whose dependencies are held, and holds its rows for later ones.
+func (r *Runner) Hold(ctx context.Context, stage *physical.Stage) (stats physical.StageStats, err error) {
+	defer sqlerr.Recover(&err)
+	defer r.endStage()
+	fill, err := r.compileStage(stage)
+	if err != nil {
+		return stats, err
+	}
+	store, err := fill(pipeline.NewScheduler(ctx, r.query.Executors))
+	if err != nil {
+		return stats, err
+	}
+	r.held[stage] = store
+	return physical.StageStats{Rows: store.Summary().Rows, Bytes: store.Summary().Bytes}, nil
+}
+
+// Run runs a stage whose dependencies are held, and emits its rows.
+func (r *Runner) Run(ctx context.Context, stage *physical.Stage, emit pipeline.Emit) (err error) {
+	defer sqlerr.Recover(&err)
+	defer r.endStage()
+	stream, err := r.compile(stage.Root)
+	if err != nil {
+		return err
+	}
+	return stream(pipeline.NewScheduler(ctx, r.query.Executors), emit)
+}
+
+func (r *Runner) atStageEnd(f func()) { r.closers = append(r.closers, f) }
+
+func (r *Runner) endStage() {
+	for _, f := range r.closers {
+		f()
+	}
+	r.closers = nil
+}
+
+// Retain frees the rows of every stage that is not still needed for the result.
+func (r *Runner) Retain(result *physical.Stage) {
+	needed := map[*physical.Stage]bool{}
+	for pending := []*physical.Stage{result}; len(pending) > 0; {
+		stage := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if !needed[stage] && r.held[stage] == nil {
+			pending = append(pending, stage.Dependencies()...)
+		}
+		needed[stage] = true
+	}
+	for stage, store := range r.held {
+		if !needed[stage] {
+			store.Close()
+			delete(r.held, stage)
+		}
+	}
+}
+
+// operator returns the context of a node, whose profile it starts.
+func (r *Runner) operator(node physical.Node) pipeline.Operator {
+	if r.profile[node] == nil {
+		r.profile[node] = &physical.NodeProfile{}
+	}
+	return pipeline.Operator{Query: r.query, Profile: r.profile[node]}
+}

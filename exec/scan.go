@@ -1,0 +1,184 @@
+package exec
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/exec/keyfilter"
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/exec/sort"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/planner/physical"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// scan reads a table, a split to a task.
+type scan struct {
+	op      pipeline.Operator
+	node    *physical.Scan
+	sources []*rows.Store // of each key filter
+
+	prepare sync.Once
+	err     error
+	request catalog.ScanRequest
+	splits  []catalog.Split
+	filters []*keyfilter.Filter // nil where no rows are tested
+	memory  *memory.Reservation
+
+	mu   sync.Mutex
+	idle []*splitReader
+}
+
+func (r *Runner) newScan(op pipeline.Operator, node *physical.Scan) pipeline.Stream {
+	sc := &scan{op: op, node: node, memory: op.Reserve(memory.Index)}
+	for _, filter := range node.KeyFilters {
+		sc.sources = append(sc.sources, r.held[filter.Stage])
+	}
+	r.atStageEnd(sc.close)
+	return sc.run
+}
+
+func (sc *scan) run(s *pipeline.Scheduler, emit pipeline.Emit) error {
+	if sc.prepare.Do(func() { sc.err = sc.findSplits(s) }); sc.err != nil {
+		return sc.err
+	}
+	splits := sc.splits
+	switch sc.node.Division {
+	case physical.ByHash:
+		splits = slices.DeleteFunc(slices.Clone(splits), func(split catalog.Split) bool { return !s.Partition.Has(split.Bucket) })
+	case physical.BySplit:
+		from, to := s.Partition.Share(len(splits))
+		splits = splits[from:to]
+	case physical.Undivided:
+		defer sc.closeReaders()
+	}
+	if sc.node.Order == nil {
+		return sc.stream(splits)(s, emit)
+	}
+	return sort.Merge(sc.op, sc.node.Output, sc.node.Order, sc.sortedRuns(splits))(s, emit)
+}
+
+// findSplits narrows the request by the keys of earlier stages, and builds their filters.
+func (sc *scan) findSplits(s *pipeline.Scheduler) error {
+	sc.request = catalog.ScanRequest{Columns: sc.node.Positions, Domains: map[int]catalog.Domain{}}
+	maps.Copy(sc.request.Domains, sc.node.Domains)
+	sc.filters = make([]*keyfilter.Filter, len(sc.sources))
+	for i, filter := range sc.node.KeyFilters {
+		column := expr.IndexOf(filter.Stage.Columns(), filter.Source.ID)
+		domain, err := keyfilter.Domain(sc.sources[i], column, filter.Target.Type())
+		if err == nil && !filter.SkipOnly {
+			sc.filters[i], err = keyfilter.New(sc.op.Query, s, sc.sources[i], column, sc.memory)
+		}
+		if err != nil {
+			return err
+		}
+		position := sc.node.Positions[expr.IndexOf(sc.node.Read, filter.Target.ID)]
+		sc.request.Domains[position] = domain.Intersect(sc.request.Domains[position])
+	}
+	var err error
+	sc.splits, err = sc.node.Table.Splits(s.Context(), &sc.request)
+	sc.op.Profile.Note("splits read: %d", len(sc.splits))
+	return err
+}
+
+func (sc *scan) sortedRuns(splits []catalog.Split) []pipeline.Stream {
+	slices.SortStableFunc(splits, func(a, b catalog.Split) int { return cmp.Compare(a.Run, b.Run) })
+	var runs []pipeline.Stream
+	for len(splits) > 0 {
+		n := 1
+		for n < len(splits) && splits[n].Run == splits[0].Run {
+			n++
+		}
+		runs, splits = append(runs, sc.stream(splits[:n])), splits[n:]
+	}
+	return runs
+}
+
+func (sc *scan) stream(splits []catalog.Split) pipeline.Stream {
+	return func(s *pipeline.Scheduler, emit pipeline.Emit) error {
+		return s.Parallel(len(splits), func(e *pipeline.Executor, i int) error {
+			reader, err := sc.acquire(e)
+			if err != nil {
+				return err
+			}
+			defer sc.release(reader)
+			return reader.scanner.Scan(s.Context(), splits[i], func(rows catalog.Rows) error {
+				b, err := reader.read(rows)
+				if err != nil || b == nil {
+					return cmp.Or(err, e.Err())
+				}
+				return sc.op.EmitSliced(e, b, emit)
+			})
+		})
+	}
+}
+
+// acquire returns an idle reader, if possible one whose buffers are in the
+// executor's cache. An executor that merges sorted runs uses several at once.
+func (sc *scan) acquire(e *pipeline.Executor) (*splitReader, error) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	i := slices.IndexFunc(sc.idle, func(r *splitReader) bool { return r.executor == e.ID })
+	if i < 0 {
+		return newSplitReader(sc, e)
+	}
+	reader := sc.idle[i]
+	sc.idle = slices.Delete(sc.idle, i, i+1)
+	return reader, nil
+}
+
+func (sc *scan) release(reader *splitReader) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.idle = append(sc.idle, reader)
+}
+
+func (sc *scan) closeReaders() {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	for i, filter := range sc.filters {
+		var seen, passed int64
+		for _, reader := range sc.idle {
+			if step := reader.keySteps[i]; step != nil {
+				seen, passed = seen+step.seen, passed+step.passed
+			}
+		}
+		if seen > 0 {
+			sc.op.Profile.Note("%s on %s removed %d of the %d rows it tested", filter, sc.node.KeyFilters[i].Target.Name, seen-passed, seen)
+		}
+	}
+	for _, reader := range sc.idle {
+		reader.scanner.Close()
+	}
+	sc.idle = nil
+}
+
+func (sc *scan) close() {
+	sc.closeReaders()
+	sc.memory.Close()
+}
+
+// decoded holds the columns of a run of rows that have been asked for.
+type decoded struct {
+	vector.Batch
+	rows catalog.Rows
+}
+
+func (d *decoded) reset(rows catalog.Rows) {
+	d.rows, d.Len = rows, rows.Len()
+	clear(d.Columns)
+}
+
+func (d *decoded) load(positions []int) (err error) {
+	for _, i := range positions {
+		if d.Columns[i] == nil && err == nil {
+			d.Columns[i], err = d.rows.Column(i)
+		}
+	}
+	return err
+}

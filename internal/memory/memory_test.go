@@ -1,0 +1,37 @@
+package memory
+
+import "testing"
+
+func TestAccountReturnsEverything(t *testing.T) {
+	pool := NewPool(100 << 20)
+	account := pool.NewAccount()
+	var gauge Gauge
+	r := account.Reserve(Held, &gauge)
+	words := Make[uint64](r, 1<<20)
+	words[len(words)-1] = 7
+	if words = Extend(r, words, 3<<20); words[1<<20-1] != 7 || words[len(words)-1] != 0 {
+		t.Error("Extend lost a value or left junk")
+	}
+	if r.Size() != 24<<20 || gauge.Peak() != 32<<20 {
+		t.Errorf("size %d and peak %d, want 24 and 32 MiB", r.Size(), gauge.Peak())
+	}
+	(&Arena{Reservation: account.Reserve(Working, nil)}).Allocate(100)
+	if account.Close(); pool.Used() != 0 {
+		t.Errorf("%d bytes are still reserved", pool.Used())
+	}
+}
+
+func TestHeldRowsGiveWayFirst(t *testing.T) {
+	account := NewPool(100 << 20).NewAccount()
+	defer account.Close()
+	held, small, working := account.Reserve(Held, nil), account.Reserve(Held, nil), account.Reserve(Working, nil)
+	held.Grow(30 << 20)
+	small.Grow(1 << 10)
+	if held.ShouldSpill() {
+		t.Error("rows spill within their share")
+	}
+	working.Grow(30 << 20)
+	if !held.ShouldSpill() || small.ShouldSpill() || working.ShouldSpill() {
+		t.Errorf("spilling: held %v, small %v, working %v; want only the first", held.ShouldSpill(), small.ShouldSpill(), working.ShouldSpill())
+	}
+}
