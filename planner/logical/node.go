@@ -30,6 +30,14 @@ type Plan struct {
 	// Hints lists every join hint that is bound to a relation, and Ignored those that are not.
 	Hints   []*joinspec.Hint
 	Ignored []joinspec.Verdict
+	Files   FileLayout
+}
+
+// FileLayout is what REPARTITION and hints like it ask of the files that a result is written to.
+type FileLayout struct {
+	Count   int   // 0 leaves the number of files to the writer
+	Columns []int // positions in Output; rows that agree on them share a file
+	Ranged  bool  // each file holds a range of Columns
 }
 
 // Scan reads some columns of a table.
