@@ -12,15 +12,6 @@ func Widen(out, narrow *vector.Vector) {
 	widen(vector.Values[types.Int128](out), vector.Values[int64](narrow))
 }
 
-// SetDigits sets a slot of an integer or decimal vector, dropping the bits that it has no room for.
-func SetDigits(v *vector.Vector, row int, n types.Int128) {
-	if v.Physical() == types.PhysInt128 {
-		vector.Values[types.Int128](v)[row] = n
-	} else {
-		v.SetInt(row, int64(n.Lo))
-	}
-}
-
 func widen(out []types.Int128, values []int64) {
 	out = out[:len(values)]
 	for i, n := range values {

@@ -69,7 +69,7 @@ func (d *decimalArithmetic) run(args []*vector.Vector, out *vector.Vector) error
 		if d.op.divides() && y[row].IsZero() {
 			err = d.refuse(out, int(row), d.byZero)
 		} else if n, ok := d.compute(x[row], y[row]); ok {
-			function.SetDigits(out, int(row), n)
+			out.SetUnscaled(int(row), n)
 		} else {
 			err = d.refuse(out, int(row), func() *sqlerr.Error { return d.outOfRange(x[row], y[row]) })
 		}

@@ -140,7 +140,7 @@ func roundDigits(call *function.Call, scale int, mode types.Rounding) function.K
 			if !ok || !fits(n) {
 				return class.New("%s, once rounded, does not fit %s", args[0].Value(int(row)), result.SQL())
 			}
-			function.SetDigits(out, int(row), n)
+			out.SetUnscaled(int(row), n)
 		}
 		return nil
 	}
