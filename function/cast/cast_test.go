@@ -60,6 +60,7 @@ func TestScalarCasts(t *testing.T) {
 		{"-1.2345678", dec(8, 7), types.Timestamp, "1969-12-31 23:59:58.765433", "1969-12-31 23:59:58.765433"},
 		{"inf", types.Double, types.Timestamp, invalid, "NULL"},
 		{"1000", types.Interval(types.Month, types.Month), types.TinyInt, overflow, overflow},
+		{"1000", types.Interval(types.Month, types.Month), dec(1, 0), outOfRange, outOfRange},
 		{"0 00:00:10.005", types.DayTime, dec(4, 2), "10.01", "10.01"},
 		{"-122", types.SmallInt, types.YearMonth, "INTERVAL '-10-2' YEAR TO MONTH", "INTERVAL '-10-2' YEAR TO MONTH"},
 	} {
@@ -176,5 +177,18 @@ func TestNestedCastsSeeOnlyLiveElements(t *testing.T) {
 	}
 	if ansi, tried := outcome(bad, to, types.CastANSI), outcome(bad, to, types.CastTry); ansi != "CAST_INVALID_INPUT" || tried != "{[null]}" {
 		t.Errorf("a bad element gives %s and %s", ansi, tried)
+	}
+}
+
+func TestWideDecimalMayArriveNarrow(t *testing.T) {
+	wide, narrow := types.Decimal(30, 2), types.Decimal(18, 2)
+	in := vector.FromValues(narrow, types.IntValue(narrow, math.MinInt64))
+	for _, to := range []types.Type{wide, types.Decimal(38, 2), types.String} {
+		kernel, _ := Kernel(env, wide, to, types.CastANSI)
+		out := vector.New(to)
+		out.Reset(1)
+		if err := kernel([]*vector.Vector{in}, out); err != nil || out.Value(0).String() != "-92233720368547758.08" {
+			t.Errorf("as %v: %v, %v", to, out.Value(0), err)
+		}
 	}
 }

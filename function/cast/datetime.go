@@ -109,7 +109,7 @@ func (c *caster) interval() step {
 	case c.from.To == types.Second:
 		return c.rescale(asSeconds)
 	}
-	return through(types.BigInt, count, c.between(types.BigInt, c.to).step())
+	return through(types.BigInt, count, c.rescale(types.BigInt.AsDecimal()))
 }
 
 func (c *caster) toInterval(unit int64) step {
