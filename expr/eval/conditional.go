@@ -130,7 +130,7 @@ func (s *scope) caseOfConstants(r *router, results []*term, out *vector.Vector) 
 	for _, t := range results {
 		dictionary.Values.AppendValue(*t.constant)
 	}
-	fill := func(i int, rows []int32) error {
+	fill := func(i int, rows []int32) error { //nolint:unparam // route dictates the signature
 		_, codes := out.Dictionary()
 		for _, row := range rows {
 			codes[row] = int32(i)

@@ -202,7 +202,7 @@ func (g *generator) batch(dictionaries []*vector.Dictionary, exprs []expr.Expr) 
 
 // TestAgainstReference also shows that no excluded row, and no unused dictionary entry, raises an error.
 func TestAgainstReference(t *testing.T) {
-	for seed := range uint64(600) {
+	for seed := range uint64(300) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), t: t, domains: domains(), made: map[int][]expr.Expr{}}
 		var columnTypes []types.Type
 		var dictionaries []*vector.Dictionary

@@ -48,8 +48,9 @@ func resolveGreatest(env *function.Env, args []function.Arg) (function.Signature
 	if err := function.CheckCount(args, 2, function.Unlimited); err != nil {
 		return function.Signature{}, err
 	}
-	t, ok := types.Null, true
+	t := types.Null
 	for _, arg := range args {
+		var ok bool
 		if t, ok = types.Wider(t, arg.Type, env.ANSI); !ok {
 			return function.Signature{}, function.Mismatched(args)
 		}

@@ -178,8 +178,10 @@ func (p *likePattern) matchAll(args []*vector.Vector, out *vector.Vector) error 
 }
 
 func (p *likePattern) matches(s []byte) bool {
-	s, ok := p.segments[0].cutStart(s)
-	last := len(p.segments) - 1
+	ok, last := true, len(p.segments)-1
+	if first := p.segments[0]; len(first) > 0 {
+		s, ok = first.cutStart(s)
+	}
 	if last == 0 {
 		return ok && len(s) == 0
 	}
@@ -213,8 +215,10 @@ func (g likeSegment) cutFirstMatch(s []byte) (rest []byte, ok bool) {
 	if len(g) == 0 {
 		return s, true
 	}
-	if s, ok = skipLikeCharacters(s, g[0].skip); !ok {
-		return nil, false
+	if g[0].skip > 0 {
+		if s, ok = skipLikeCharacters(s, g[0].skip); !ok {
+			return nil, false
+		}
 	}
 	for {
 		at := bytes.Index(s, g[0].text)

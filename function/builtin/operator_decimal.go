@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"math/bits"
+
 	"github.com/joinsql/joinsql/function"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/types"
@@ -128,18 +130,18 @@ func (d *decimalArithmetic) combine(out, x, y []int64) bool {
 		return subtractInts(out, x, y)
 	}
 	xFactor, yFactor := types.Pow10Int64(d.exactScale-d.leftScale), types.Pow10Int64(d.exactScale-d.rightScale)
-	yWidth := bitLength(yFactor)
+	xWidth, yWidth := bits.Len64(uint64(xFactor)), bits.Len64(uint64(yFactor))
 	if d.op == opSubtract {
 		yFactor = -yFactor
 	}
 	x, y = x[:len(out)], y[:len(out)]
 	var xBits, yBits int64
 	for i := range out {
-		xBits |= x[i] ^ x[i]>>63
-		yBits |= y[i] ^ y[i]>>63
+		xBits |= x[i]
+		yBits |= y[i]
 		out[i] = x[i]*xFactor + y[i]*yFactor
 	}
-	return max(bitLength(xBits)+bitLength(xFactor), bitLength(yBits)+yWidth) < 62
+	return max(magnitudeBits(x, xBits)+xWidth, magnitudeBits(y, yBits)+yWidth) < 62
 }
 
 // compute returns the result for one row, and whether it is in range.

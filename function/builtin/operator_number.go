@@ -37,19 +37,29 @@ func subtractInts[T vector.Signed](out, a, b []T) bool {
 
 func multiplyInts[T vector.Signed](out, a, b []T) bool {
 	a, b = a[:len(out)], b[:len(out)]
-	var aBits, bBits int64
+	var aBits, bBits T
 	for i := range out {
-		x, y := int64(a[i]), int64(b[i])
-		aBits |= x ^ x>>63
-		bBits |= y ^ y>>63
-		out[i] = T(x * y)
+		x, y := a[i], b[i]
+		aBits |= x
+		bBits |= y
+		out[i] = x * y
 	}
-	width := bitLength(aBits) + bitLength(bBits)
+	width := magnitudeBits(a, aBits) + magnitudeBits(b, bBits)
 	return width < 63 && T(1)<<width > 0
 }
 
-// bitLength returns a w for which no magnitude exceeds 2 to the w, given the OR of x ^ x>>63 over some x.
-func bitLength(magnitudes int64) int { return bits.Len64(uint64(magnitudes)) }
+// magnitudeBits returns a w for which no value's magnitude exceeds 2 to the w.
+// union is the OR of the values, which is all it takes if none is negative.
+func magnitudeBits[T vector.Signed](values []T, union T) int {
+	if union >= 0 {
+		return bits.Len64(uint64(union))
+	}
+	var magnitudes int64
+	for _, n := range values {
+		magnitudes |= int64(n) ^ int64(n)>>63
+	}
+	return bits.Len64(uint64(magnitudes))
+}
 
 // nonZero keeps the rows that a zero divisor has made NULL from trapping.
 func nonZero[T vector.Signed](divisor T) T { return divisor + T(vector.Count(divisor == 0)) }
