@@ -3,6 +3,7 @@ package aggregate
 
 import (
 	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/function/cast"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
@@ -13,6 +14,13 @@ func Functions(r *function.Registry) {
 	r.AddAggregates(counts()...)
 	r.AddAggregates(sums()...)
 	r.AddAggregates(extremes()...)
+	r.AddAggregates(picks()...)
+	r.AddAggregates(bitwise()...)
+	r.AddAggregates(collections()...)
+	r.AddAggregates(moments()...)
+	r.AddAggregates(regressions()...)
+	r.AddAggregates(percentiles()...)
+	r.AddAggregates(mode(), approxPercentile(), approxCountDistinct())
 }
 
 type (
@@ -22,7 +30,7 @@ type (
 	maker       = func(*call) (accumulator, error)
 )
 
-// over returns an example that selects an aggregate from rows of the columns x, or x and y.
+// over returns an example that selects an aggregate from rows of the named columns.
 func over(aggregate, columns, rows string) string {
 	return "SELECT " + aggregate + " FROM VALUES " + rows + " AS t(" + columns + ")"
 }
@@ -54,3 +62,59 @@ func present(validity vector.Bitmap, i int) uint64 {
 	}
 	return validity.Bit(i)
 }
+
+// constant returns argument i, or false if it was left out or is NULL.
+func constant(args []function.Arg, i int) (types.Value, bool) {
+	if i >= len(args) || args[i].Const == nil {
+		return types.Value{}, false
+	}
+	return *args[i].Const, !args[i].Const.IsNull()
+}
+
+// option returns constant argument i as type t, or otherwise if it was left out.
+func option(env *function.Env, args []function.Arg, i int, t types.Type, otherwise types.Value) (types.Value, error) {
+	if i >= len(args) {
+		return otherwise, nil
+	}
+	if err := function.CheckConstant(args, i); err != nil {
+		return otherwise, err
+	}
+	if !types.CanCastImplicitly(args[i].Type, t, env.ANSI) {
+		return otherwise, function.WrongType(args, i, t.SQL())
+	}
+	value, err := cast.Value(env, *args[i].Const, t, env.CastMode())
+	if err == nil && value.IsNull() {
+		err = unexpectedNull.New("argument %d must not be NULL", i+1)
+	}
+	return value, err
+}
+
+const unexpectedNull sqlerr.Class = "DATATYPE_MISMATCH.UNEXPECTED_NULL"
+
+// flagged resolves a function of a value, which has the type of the result, and an optional constant BOOLEAN.
+func flagged(env *function.Env, args []function.Arg) (function.Signature, error) {
+	if err := function.CheckCount(args, 1, 2); err != nil {
+		return function.Signature{}, err
+	}
+	if len(args) == 2 && args[1].Type.Kind != types.KindBoolean {
+		return function.Signature{}, function.WrongType(args, 1, "BOOLEAN")
+	}
+	_, err := option(env, args, 1, types.Boolean, types.Value{})
+	return function.Signature{Args: function.TypesOf(args), Result: args[0].Type}, err
+}
+
+// appending is the part of an accumulator whose blob is what it made of each row, end to end.
+type appending struct{}
+
+func (appending) Layout() function.Layout { return function.Layout{Words: 1, Blob: true} }
+
+func (appending) Merge(s states, targets []int32, from states, sources []int32) {
+	for i, source := range sources {
+		if from.HasBlob(source) {
+			s.SetBlob(targets[i], append(s.Blob(targets[i]), from.Blob(source)...))
+		}
+	}
+}
+
+// stateless returns the maker of an accumulator that has no scratch space.
+func stateless(a accumulator) maker { return func(*call) (accumulator, error) { return a, nil } }

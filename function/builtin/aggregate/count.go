@@ -22,7 +22,7 @@ func counts() []*function.Aggregate {
 		Info: function.NewInfo("count_if", "count_if(condition)", "Counts the rows for which the condition is true.",
 			over("count_if(x > 1)", "x", "(1), (2), (NULL), (3)"), "2"),
 		Resolve:     function.Fixed(types.BigInt, types.Boolean),
-		Accumulator: func(*call) (accumulator, error) { return &trueCounter{}, nil },
+		Accumulator: stateless(&trueCounter{}),
 		Empty:       zero, Combine: "sum",
 	}, {
 		Info: function.NewInfo("regr_count", "regr_count(y, x)", "Counts the rows in which neither number is NULL.",

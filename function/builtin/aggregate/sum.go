@@ -101,14 +101,6 @@ func fits(n types.Int128, t *types.Type) bool {
 	return ok && (t.Kind != types.KindYearMonth || small == int64(int32(small)))
 }
 
-func setExact(out *vector.Vector, row int, n types.Int128) {
-	if out.Physical() == types.PhysInt128 {
-		vector.Values[types.Int128](out)[row] = n
-	} else {
-		out.SetInt(row, int64(n.Lo))
-	}
-}
-
 func newSum(try bool) maker {
 	return func(c *call) (accumulator, error) {
 		if c.Result.IsFloating() {
@@ -134,7 +126,7 @@ func (a *exactSum) Result(s states, ids []int32, out *vector.Vector) error {
 		case state[1]&seen == 0:
 			out.SetNull(i)
 		case a.wraps || ok && fits(sum, &t):
-			setExact(out, i, sum)
+			out.SetUnscaled(i, sum)
 		default:
 			if err := a.overflow.at(out, i, t); err != nil {
 				return err
@@ -198,7 +190,7 @@ func (a *exactAverage) Result(s states, ids []int32, out *vector.Vector) error {
 			continue
 		}
 		if mean, divided := a.divide(sum, count, &t); ok && divided && fits(sum, &limit) && fits(mean, &t) {
-			setExact(out, i, mean)
+			out.SetUnscaled(i, mean)
 		} else if err := a.overflow.at(out, i, t); err != nil {
 			return err
 		}

@@ -1,0 +1,342 @@
+package agg
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+var keyTypes = []types.Type{
+	types.Boolean, types.SmallInt, types.Int, types.Date, types.BigInt, types.BigInt, types.Decimal(12, 2), types.Decimal(30, 2),
+	types.Float, types.Double, types.String, types.String, types.Array(types.Double),
+	types.Struct(types.Field{Name: "a", Type: types.Int}, types.Field{Name: "b", Type: types.String}),
+}
+
+// valueOf returns value number n of a type, of which the first few are awkward.
+func valueOf(t types.Type, n int) types.Value {
+	switch {
+	case t.Kind == types.KindBoolean:
+		return types.BoolValue(n%2 == 1)
+	case t.IsFloating() && n < 4:
+		return types.FloatValue(t, []float64{0, math.Copysign(0, -1), math.NaN(), -math.NaN()}[n])
+	case t.IsFloating():
+		return types.FloatValue(t, float64(n))
+	case t.Kind == types.KindString && n == 0:
+		return types.StringValue("")
+	case t.Kind == types.KindString:
+		return types.StringValue(strings.Repeat("pad\x00", n%6) + strconv.Itoa(n))
+	case t.Kind == types.KindArray:
+		return types.NestedValue(t, []types.Value{valueOf(t.Element(), n), types.NullOf(t.Element())}[:n%3])
+	case t.Kind == types.KindStruct:
+		return types.NestedValue(t, []types.Value{valueOf(types.Int, n/2), valueOf(types.String, n%2*5)})
+	case t.Kind == types.KindSmallInt:
+		return types.IntValue(t, int64(int16(n-3)))
+	}
+	return types.IntValue(t, int64(n-3))
+}
+
+// randomColumn returns a generator of about so many values, in a form that is picked at random.
+func randomColumn(rng *rand.Rand, t types.Type, distinct int) generator {
+	nulls, runs, spread := rng.IntN(2) == 0, 1+4*rng.IntN(2), []int{1, 1, 9973}[rng.IntN(3)]
+	var value types.Value
+	var drawn int
+	fill := func(v *vector.Vector, _ int) {
+		for i := range v.Len() {
+			if drawn++; drawn == 1 || rng.IntN(runs) == 0 {
+				value = valueOf(t, rng.IntN(distinct)*spread)
+			}
+			if v.SetValue(i, value); nulls && rng.IntN(10) == 0 {
+				v.SetNull(i) // over junk
+			}
+		}
+	}
+	var dictionary *vector.Dictionary
+	lifetime := []int{0, 0, 3, 1000}[rng.IntN(4)]
+	return func(v *vector.Vector, start int) {
+		if lifetime == 0 || lifetime == 3 && rng.IntN(5) == 0 {
+			fill(v, start)
+			return
+		}
+		if dictionary == nil || rng.IntN(lifetime) == 0 {
+			dictionary = &vector.Dictionary{Values: vector.New(t)}
+			dictionary.Values.Reset([]int{1, 5, 400}[rng.IntN(3)])
+			fill(dictionary.Values, 0)
+		}
+		codes := v.ResetDictionary(dictionary, v.Len())
+		for i := range codes {
+			codes[i] = rng.Int32N(int32(dictionary.Values.Len()))
+		}
+	}
+}
+
+// canonical is the same text for values that are equal.
+func canonical(values ...types.Value) string {
+	var b strings.Builder
+	for _, v := range values {
+		switch {
+		case v.IsNull():
+			b.WriteString("null")
+		case v.Type.IsNested():
+			b.WriteString("[" + canonical(v.Items()...) + "]")
+		case v.Type.IsFloating():
+			b.WriteString(strconv.FormatFloat(v.Float(), 'g', -1, 64))
+		case v.Type.Kind == types.KindString:
+			b.WriteString("'" + v.Text() + "'")
+		default:
+			b.WriteString(strconv.FormatInt(v.Int(), 10))
+		}
+		b.WriteByte(' ')
+	}
+	return strings.ReplaceAll(b.String(), "-0 ", "0 ")
+}
+
+// naiveResult computes a call over the rows of one group.
+func (q *query) naiveResult(c *expr.AggregateCall, rows [][]types.Value) types.Value {
+	at := func(row []types.Value, e expr.Expr) types.Value {
+		return row[slices.Index(q.columns, e.(*expr.Column))]
+	}
+	var values []types.Value
+	seen := map[string]bool{}
+	for _, row := range rows {
+		value := types.BoolValue(true)
+		if len(c.Args) > 0 {
+			value = at(row, c.Args[0])
+		}
+		if value.IsNull() || c.Filter != nil && !at(row, c.Filter).Bool() {
+			continue
+		}
+		if c.Distinct || c.Func.KeepsDistinct {
+			if seen[canonical(value)] {
+				continue
+			}
+			seen[canonical(value)] = true
+		}
+		values = append(values, value)
+	}
+	if len(values) == 0 {
+		return c.Func.EmptyValue(c.Column.Type())
+	}
+	var sum int64
+	switch c.Func.Name() {
+	case "count":
+		sum = int64(len(values))
+	case "sum":
+		for _, v := range values {
+			sum += v.Int()
+		}
+	case "max":
+		return slices.MaxFunc(values, types.Compare)
+	case "last":
+		return values[len(values)-1]
+	case "collect_set":
+		slices.SortFunc(values, types.Compare)
+		fallthrough
+	default:
+		return types.NestedValue(c.Column.Type(), values)
+	}
+	return types.IntValue(types.BigInt, sum)
+}
+
+// naive returns the text of each group, in the order in which they are first seen.
+func (q *query) naive() []string {
+	keys, groups := len(q.node.Keys), map[string][][]types.Value{}
+	var order []string
+	if keys == 0 {
+		order = []string{""}
+	}
+	for _, b := range q.batches {
+		for _, row := range rowsOf(b) {
+			key := canonical(row[:keys]...)
+			if groups[key] == nil && keys > 0 {
+				order = append(order, key)
+			}
+			groups[key] = append(groups[key], row)
+		}
+	}
+	for i, key := range order {
+		for k := range q.node.Calls {
+			order[i] += canonical(q.naiveResult(&q.node.Calls[k], groups[key]))
+		}
+	}
+	return order
+}
+
+func textOf(rows [][]types.Value) []string {
+	list := make([]string, len(rows))
+	for i, row := range rows {
+		list[i] = canonical(row...)
+	}
+	return list
+}
+
+func checkSameRows(t *testing.T, got, want []string) {
+	t.Helper()
+	got, want = slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			t.Fatalf("row %d is %.300q, want %.300q", i, got[i], want[i])
+		}
+	}
+	if len(got) != len(want) {
+		t.Fatalf("%d rows, want %d", len(got), len(want))
+	}
+}
+
+func randomQuery(t *testing.T, rng *rand.Rand, rows int) *query {
+	keys := rng.IntN(4)
+	var columns []types.Type
+	for range keys + 1 {
+		columns = append(columns, keyTypes[rng.IntN(len(keyTypes))])
+	}
+	anything, number, condition := keys, keys+1, keys+2
+	q := newQuery(keys, append(columns, types.Int, types.Boolean)...)
+	var generators []generator
+	for _, c := range q.columns {
+		generators = append(generators, randomColumn(rng, c.Type(), []int{2, 6, 300, 50_000}[rng.IntN(4)]))
+	}
+	q.generate(rows, generators...)
+	for range rng.IntN(5) {
+		var c *expr.AggregateCall
+		switch name := []string{"*", "count", "sum", "sum", "max", "last", "collect_list", "collect_set"}[rng.IntN(8)]; name {
+		case "*":
+			c = q.call(t, "count")
+		case "sum":
+			c = q.call(t, name, number)
+		default:
+			c = q.call(t, name, anything)
+		}
+		c.IgnoreNulls = true
+		if c.Distinct = len(c.Args) > 0 && !c.Func.OrderSensitive && rng.IntN(3) == 0; rng.IntN(4) == 0 {
+			c.Filter = q.columns[condition]
+		}
+	}
+	return q
+}
+
+var configs = []config{{1, vector.BatchSize, 1 << 30}, {4, 3, 1 << 30}, {1, 100, 200 << 10}, {4, vector.BatchSize, 1 << 20}}
+
+func TestRandomQueries(t *testing.T) {
+	for seed := range 80 {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			rng := rand.New(rand.NewPCG(uint64(seed), 0))
+			q := randomQuery(t, rng, []int{0, 7, 3000, 12_000}[seed%4])
+			want := q.naive()
+			for _, c := range configs {
+				rows, _ := q.collect(t, c)
+				checkSameRows(t, textOf(rows), want)
+			}
+		})
+	}
+}
+
+// Enough groups for local tables to grow, overflow, go blind and spill more than once.
+func TestManyGroups(t *testing.T) {
+	const rows = 300_000
+	for name, keys := range map[string]generator{
+		"dense":     uniform(90_000, 1),
+		"sparse":    uniform(5_000_000, 1<<33),
+		"clustered": integers(func(row int) int64 { return int64(row / 3 * 100) }),
+	} {
+		q := newQuery(1, types.BigInt, types.Int)
+		q.call(t, "count")
+		q.call(t, "sum", 1)
+		q.generate(rows, keys, uniform(1000, 1))
+		want := map[int64][2]int64{}
+		for _, b := range q.batches {
+			addTotals(want, b.Columns[0], nil, b.Columns[1])
+		}
+		for _, c := range []config{{1, 2048, 1 << 30}, {3, 2048, 1 << 30}, {3, 500, 4 << 20}, {1, 2048, 256 << 10}} {
+			for _, q.node.Partial = range []bool{false, true} {
+				t.Run(fmt.Sprint(name, c, q.node.Partial), func(t *testing.T) { q.checkTotals(t, c, want) })
+			}
+		}
+	}
+}
+
+func addTotals(totals map[int64][2]int64, keys, counts, sums *vector.Vector) {
+	for i := range keys.Len() {
+		total, count := totals[keys.Int(i)], int64(1)
+		if counts != nil {
+			count = counts.Int(i)
+		}
+		totals[keys.Int(i)] = [2]int64{total[0] + count, total[1] + sums.Int(i)}
+	}
+}
+
+func (q *query) checkTotals(t *testing.T, c config, want map[int64][2]int64) {
+	var mu sync.Mutex
+	got, rows := make(map[int64][2]int64, len(want)), 0
+	profile, err := q.run(t, c, func(_ *pipeline.Executor, b *vector.Batch) error {
+		mu.Lock()
+		defer mu.Unlock()
+		rows += b.Len
+		addTotals(got, b.Columns[0], b.Columns[1], b.Columns[2])
+		return nil
+	})
+	if err != nil || !maps.Equal(got, want) || !q.node.Partial && rows != len(want) {
+		t.Fatalf("%d rows in %d groups, want %d: %v", rows, len(got), len(want), err)
+	}
+	if spilled, short := profile.Spilled.Load() > 0, c.memory < 1<<30; spilled && (q.node.Partial || !short) || !spilled && !q.node.Partial && c.memory < 1<<20 {
+		t.Errorf("spilled %d bytes", profile.Spilled.Load())
+	}
+	if peak := profile.Memory.Peak(); peak > max(c.memory, 1<<20) {
+		t.Errorf("held %d bytes", peak)
+	}
+}
+
+func TestGroupsComeOutInTheOrderFirstSeen(t *testing.T) {
+	for seed := range 20 {
+		rng := rand.New(rand.NewPCG(uint64(seed), 1))
+		q := randomQuery(t, rng, 500)
+		if rows, _ := q.collect(t, configs[1]); !slices.Equal(textOf(rows), q.naive()) {
+			t.Errorf("seed %d: the groups are out of order", seed)
+		}
+	}
+}
+
+func TestKeysAtTheEndsOfTheirRange(t *testing.T) {
+	for _, ends := range [][]int64{{math.MinInt64, math.MaxInt64}, {math.MaxInt64, math.MaxInt64 - 1}, {math.MinInt64, math.MinInt64 + 1}} {
+		q := newQuery(1, types.BigInt)
+		q.call(t, "count")
+		q.generate(5000, integers(func(row int) int64 { return ends[row%2] }))
+		rows, _ := q.collect(t, configs[0])
+		checkSameRows(t, textOf(rows), q.naive())
+	}
+}
+
+func TestKeysWithOneHashStayApart(t *testing.T) {
+	account := memory.NewPool(1 << 20).NewAccount()
+	defer account.Close()
+	table := newTable(newKeyLayout([]types.Type{types.Int}), 1, account.Reserve(memory.Working, nil))
+	keys, ids := keyRows{words: []uint64{7, 8, 7, 9, 8}, stride: 1}, make([]int32, 5)
+	for range 2 {
+		table.find(&prober{}, &keys, vector.AllRows(5), slices.Repeat([]uint64{math.MaxUint64}, 5), ids)
+		if want := []int32{0, 1, 0, 2, 1}; !slices.Equal(ids, want) {
+			t.Errorf("groups %v, want %v", ids, want)
+		}
+	}
+}
+
+func TestConsumersErrorEndsTheRun(t *testing.T) {
+	q := newQuery(1, types.BigInt)
+	q.generate(100_000, uniform(1<<40, 1))
+	enough := errors.New("enough")
+	for _, c := range configs {
+		if _, err := q.run(t, c, func(*pipeline.Executor, *vector.Batch) error { return enough }); !errors.Is(err, enough) {
+			t.Errorf("%v: got %v", c, err)
+		}
+	}
+}
