@@ -22,3 +22,19 @@ func snappyTags(dst *byte, d, dLimit int, src *byte, s, sLimit int) (newD, newS 
 //
 //go:noescape
 func unpackGroups(out *int32, src *byte, groups, bit, width int) uint32
+
+// expand32 is Expand of 32-bit values for at least one whole word of valid. It
+// reads 32 bytes past the values that it uses.
+//
+//go:noescape
+func expand32(out, dense *byte, valid *uint64, words int, null uint32)
+
+// expand64 is expand32 for 64-bit values, with null in both halves.
+//
+//go:noescape
+func expand64(out, dense *byte, valid *uint64, words int, null uint32)
+
+// widenGroups widens at least one group of eight values.
+//
+//go:noescape
+func widenGroups(out *int64, values *int32, groups int)

@@ -8,3 +8,9 @@ const Accelerated = false
 func snappyTags(_ *byte, d, _ int, _ *byte, s, _ int) (newD, newS int) { return d, s }
 
 func unpackGroups(*int32, *byte, int, int, int) uint32 { return 0 }
+
+func expand32(_, _ *byte, _ *uint64, _ int, _ uint32) {}
+
+func expand64(_, _ *byte, _ *uint64, _ int, _ uint32) {}
+
+func widenGroups(*int64, *int32, int) {}

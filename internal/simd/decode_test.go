@@ -107,3 +107,38 @@ func FuzzSnappy(f *testing.F) {
 		}
 	})
 }
+
+func TestExpand(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 500 {
+		n, share := random.IntN(400), random.IntN(11)
+		valid, wantCodes, wantWide := make([]uint64, (n+63)/64), make([]int32, n), make([]uint64, n)
+		var codes []int32
+		var wide []uint64
+		for i := range n {
+			if wantCodes[i] = -7; random.IntN(10) < share {
+				valid[i/64] |= 1 << (i % 64)
+				wantCodes[i], wantWide[i] = random.Int32(), random.Uint64()
+				codes, wide = append(codes, wantCodes[i]), append(wide, wantWide[i])
+			}
+		}
+		gotCodes, gotWide := make([]int32, n), slices.Repeat([]uint64{1}, n)
+		ExpandCodes(gotCodes, codes, valid, -7)
+		Expand(gotWide, slices.Clip(wide), valid)
+		if !slices.Equal(gotCodes, wantCodes) || !slices.Equal(gotWide, wantWide) {
+			t.Fatalf("wrong values for %d rows with validity %x", n, valid)
+		}
+	}
+}
+
+func TestWiden(t *testing.T) {
+	var values []int32
+	var want []int64
+	for n := range int32(40) {
+		got := make([]int64, n)
+		if Widen(got, values); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+		values, want = append(values, n<<27), append(want, int64(n<<27))
+	}
+}

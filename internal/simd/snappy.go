@@ -2,8 +2,8 @@ package simd
 
 import "errors"
 
-// snappySlack is the most that the assembly reads or writes past the start of a tag.
-const snappySlack = 65
+// snappySlack is more than the assembly reads or writes past its limits.
+const snappySlack = 96
 
 // MaxSnappyTag is the length of the longest tag, apart from a literal's bytes.
 const MaxSnappyTag = 5

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -266,39 +267,18 @@ func spreadInto(out, dense *vector.Vector, valid vector.Bitmap, n int) {
 	to, from := vector.Values[uint8](out), vector.Values[uint8](dense)
 	switch out.Physical().Width() {
 	case 1:
-		spread(to, from, valid, 0)
+		simd.Expand(to, from, valid)
 	case 2:
-		spread(memory.Cast[uint16](to), memory.Cast[uint16](from), valid, 0)
+		simd.Expand(memory.Cast[uint16](to), memory.Cast[uint16](from), valid)
 	case 4:
-		spread(memory.Cast[uint32](to), memory.Cast[uint32](from), valid, 0)
+		simd.Expand(memory.Cast[uint32](to), memory.Cast[uint32](from), valid)
 	case 8:
-		spread(memory.Cast[uint64](to), memory.Cast[uint64](from), valid, 0)
+		simd.Expand(memory.Cast[uint64](to), memory.Cast[uint64](from), valid)
 	default:
-		spread(memory.Cast[vector.View](to), memory.Cast[vector.View](from), valid, vector.View{})
+		simd.Expand(memory.Cast[vector.View](to), memory.Cast[vector.View](from), valid)
 	}
 	out.SetBuffers(dense.Buffers())
 	if n > 0 {
 		copy(out.MutableValidity(), valid)
-	}
-}
-
-// spread puts the values of dense where valid has ones, and null elsewhere.
-// valid has no ones past the end of out.
-func spread[T any](out, dense []T, valid vector.Bitmap, null T) {
-	for w := 0; len(out) > 0; w++ {
-		slots, word := out[:min(len(out), 64)], valid[w]
-		values := dense[:bits.OnesCount64(word)]
-		out, dense = out[len(slots):], dense[len(values):]
-		if len(values) == len(slots) {
-			copy(slots, values)
-			continue
-		}
-		for i := range slots {
-			slots[i] = null
-		}
-		for _, value := range values {
-			slots[bits.TrailingZeros64(word)] = value
-			word &= word - 1
-		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -66,6 +67,11 @@ func convertInteger[To vector.Signed, From int32 | uint32](out *vector.Vector, i
 	for i, value := range memory.Cast[From](in.data)[:len(values)] {
 		values[i] = To(value)
 	}
+	return nil
+}
+
+func convertInt32(out *vector.Vector, in stored) error {
+	simd.Widen(vector.Values[int64](out), memory.Cast[int32](in.data))
 	return nil
 }
 

@@ -247,7 +247,7 @@ func (e *element) decimalType() (types.Type, converter) {
 	case e.precision > types.MaxPrecision64:
 		return t, convertTo128[int64]
 	case e.physical == physicalInt32:
-		return t, convertInteger[int64, int32]
+		return t, convertInt32
 	}
 	return t, nil
 }

@@ -1,6 +1,9 @@
 package parquet
 
-import "github.com/joinsql/joinsql/vector"
+import (
+	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/vector"
+)
 
 // flatReader reads a column that is not nested, so that a value is a row.
 type flatReader struct {
@@ -68,9 +71,9 @@ func (r *flatReader) readPiece(n int) (*vector.Vector, error) {
 		return r.piece, r.readCodes(r.piece.ResetDictionary(r.dictionary, n))
 	case r.coded:
 		null := r.nullCode()
-		r.scratch = vector.Sized(r.scratch, present)
+		r.scratch = vector.Sized(r.scratch, n)[:present]
 		err = r.readCodes(r.scratch)
-		spread(r.piece.ResetDictionary(r.dictionary, n), r.scratch, r.valid, null)
+		simd.ExpandCodes(r.piece.ResetDictionary(r.dictionary, n), r.scratch, r.valid, null)
 		return r.piece, err
 	}
 	dense, err := r.readDense(present)

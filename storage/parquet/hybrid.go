@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/vector"
@@ -57,6 +58,9 @@ func (h *hybrid) consume(n int) {
 // read fills out, and returns the greatest value in it.
 func (h *hybrid) read(out []int32) (greatest uint32, err error) {
 	for len(out) > 0 {
+		if h.left == 0 {
+			out, greatest = h.readShortRepeats(out, greatest)
+		}
 		n, err := h.take(len(out))
 		if err != nil {
 			return 0, err
@@ -71,6 +75,28 @@ func (h *hybrid) read(out []int32) (greatest uint32, err error) {
 		out = out[n:]
 	}
 	return greatest, nil
+}
+
+// shortRun is how many values readShortRepeats stores for each run, whatever its length.
+const shortRun = 32
+
+// readShortRepeats is the quick way through short repeated runs, with no branch
+// on their lengths. It returns the rest of out, which is not empty.
+func (h *hybrid) readShortRepeats(out []int32, greatest uint32) ([]int32, uint32) {
+	data, next, size := h.data, h.next, (h.width+7)/8
+	mask := uint32(uint64(1)<<(8*size) - 1)
+	for ; len(out) > shortRun && next+8 <= len(data); next += 1 + size {
+		run := binary.LittleEndian.Uint64(data[next:])
+		if run&0xc1 != 0 { // packed, or not short
+			break
+		}
+		value := uint32(run>>8) & mask
+		pair, pairs := uint64(value)*(1<<32+1), (*[shortRun / 2]uint64)(unsafe.Pointer(&out[0]))
+		*pairs = [...]uint64{pair, pair, pair, pair, pair, pair, pair, pair, pair, pair, pair, pair, pair, pair, pair, pair}
+		out, greatest = out[run&0x3f>>1:], max(greatest, value)
+	}
+	h.next = next
+	return out, greatest
 }
 
 func repeat(out []int32, value int32) {
@@ -104,25 +130,71 @@ func (h *hybrid) skipOnes(n int) bool {
 }
 
 // readBits reads n values of one bit into out, which needs a word to spare, and counts the ones.
+//
+// Scattered NULLs make runs that are too short and uneven to fill one by one. So
+// out first gets a one wherever a value differs from the one before, which is one
+// bit for a repeated run, and is then summed.
 func (h *hybrid) readBits(out vector.Bitmap, n int) (ones int, err error) {
 	clear(out)
-	for at := 0; at < n; {
-		k, err := h.take(min(n-at, 56))
+	for at, last := 0, uint64(0); at < n; {
+		if h.left == 0 {
+			at, last = h.markRepeats(out, at, n, last)
+		}
+		k, err := h.take(n - at)
 		if err != nil || !h.packed && h.value > 1 {
 			return 0, errRuns
 		}
-		word := -uint64(h.value)
 		if h.packed {
-			word = simd.LoadBits(h.data, h.bit)
+			k = min(k, 56)
+			word := simd.LoadBits(h.data, h.bit)
+			changes := (word ^ (word<<1 | last)) & (1<<k - 1)
+			out[at>>6] |= changes << (at & 63)
+			out[at>>6+1] |= changes >> (64 - at&63)
+			last = word >> (k - 1) & 1
+		} else {
+			out[at>>6] |= (last ^ uint64(h.value)) << (at & 63)
+			last = uint64(h.value)
 		}
-		word &= 1<<k - 1
-		out[at>>6] |= word << (at & 63)
-		out[at>>6+1] |= word >> (64 - at&63)
-		ones += bits.OnesCount64(word)
 		h.consume(k)
 		at += k
 	}
-	return ones, nil
+	return sumChanges(out, n), nil
+}
+
+// markRepeats is the quick way through short repeated runs. It stops before one that reaches n.
+func (h *hybrid) markRepeats(changes vector.Bitmap, at, n int, last uint64) (int, uint64) {
+	data, next := h.data, h.next
+	for ; next+2 <= len(data); next += 2 {
+		run := uint64(binary.LittleEndian.Uint16(data[next:]))
+		length, value := int(run&0xff>>1), run>>8
+		if run&0xfe81 != 0 || length == 0 || at+length >= n { // packed, a longer header, or not a bit
+			break
+		}
+		changes[at>>6] |= (last ^ value) << (at & 63)
+		at, last = at+length, value
+	}
+	h.next = next
+	return at, last
+}
+
+// sumChanges replaces each of n bits by the parity of those up to it, and counts the ones.
+func sumChanges(bitmap vector.Bitmap, n int) (ones int) {
+	var carry uint64
+	for w, word := range bitmap[:vector.BitmapWords(n)] {
+		word ^= word << 1
+		word ^= word << 2
+		word ^= word << 4
+		word ^= word << 8
+		word ^= word << 16
+		word ^= word<<32 ^ carry
+		carry = -(word >> 63)
+		if rest := n - 64*w; rest < 64 {
+			word &= 1<<rest - 1
+		}
+		bitmap[w] = word
+		ones += bits.OnesCount64(word)
+	}
+	return ones
 }
 
 // fromBitPacked restates n levels in the deprecated BIT_PACKED encoding, which

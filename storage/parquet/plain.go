@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"fmt"
+	"unsafe"
 
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/vector"
@@ -94,17 +95,16 @@ func viewPlain(views []vector.View, data []byte, pos int) (done, end int) {
 		if pos+16 > len(data) {
 			return i, pos
 		}
-		words := (*[16]byte)(data[pos : pos+16])
-		length := binary.LittleEndian.Uint32(words[:])
-		next := pos + 4 + int(length)
+		// Slicing would lengthen the chain from one length to the next, which sets the pace.
+		words := (*[16]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), pos))
+		head, tail := binary.LittleEndian.Uint64(words[:]), binary.LittleEndian.Uint64(words[8:])
+		length := int(uint32(head))
+		next := pos + 4 + length
 		if next > len(data) {
 			return i, pos
 		}
-		mask := &viewMasks[min(length, 15)&15]
-		views[i] = vector.View{
-			Head: binary.LittleEndian.Uint64(words[:]) & mask.head,
-			Tail: binary.LittleEndian.Uint64(words[8:])&mask.tail | uint64(pos+4)<<32&mask.offset,
-		}
+		mask := &viewMasks[(length|(15-length)>>63)&15] // at most 15, without a branch
+		views[i] = vector.View{Head: head & mask.head, Tail: tail&mask.tail | uint64(pos+4)<<32&mask.offset}
 		pos = next
 	}
 	return len(views), pos

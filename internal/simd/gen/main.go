@@ -3,6 +3,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -12,6 +14,9 @@ func main() {
 	ConstraintExpr("!purego")
 	snappyTags()
 	unpackGroups()
+	expand("expand32", 1)
+	expand("expand64", 2)
+	widenGroups()
 	Generate()
 }
 
@@ -36,3 +41,39 @@ func address(m Mem) reg.GPVirtual {
 	LEAQ(m, r)
 	return r
 }
+
+func bytesData(at, n int, value func(i int) int) {
+	for word := 0; word < n; word += 8 {
+		var bytes uint64
+		for i := range 8 {
+			bytes |= uint64(value(word+i)) << (8 * i)
+		}
+		DATA(at+word, U64(bytes))
+	}
+}
+
+// byteConstants are vectors of one byte throughout, in memory.
+type byteConstants map[int]Mem
+
+func (c byteConstants) of(value int) Mem {
+	if _, ok := c[value]; !ok {
+		c[value] = GLOBL(fmt.Sprintf("bytesOf%d", value), RODATA|NOPTR)
+		bytesData(0, 32, func(int) int { return value })
+	}
+	return c[value]
+}
+
+// vec emits a vector instruction into a new register.
+func vec(instruction func(...Op), operands ...Op) reg.VecVirtual {
+	result := YMM()
+	instruction(append(operands, result)...)
+	return result
+}
+
+// blend takes its second operand where the first is set, and its third elsewhere.
+func blend(o ...Op) { VPBLENDVB(o[0], o[1], o[2], o[3]) }
+
+func load(o ...Op) { VMOVDQU(o[0], o[1]) }
+func and(o ...Op)  { VPAND(o[0], o[1], o[2]) }
+func or(o ...Op)   { VPOR(o[0], o[1], o[2]) }
+func xor(o ...Op)  { VPXOR(o[0], o[1], o[2]) }

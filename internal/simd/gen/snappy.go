@@ -1,26 +1,34 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 const (
-	window   = 512 // bytes of input whose steps are computed at once
-	moveSize = 32  // bytes that every common tag moves
+	window         = 512 // bytes of input that are surveyed at once
+	longestLiteral = 12  // in a common sequence, which therefore takes at most 16 bytes
+	moveSize       = 16  // the most that a common sequence yields
 )
 
-// The parts of the table: four arrays of 32 bits indexed by tag, then for each
-// offset up to 16 the shuffle that repeats that many bytes over 64.
+// The arrays of the survey, which say of each input byte what would follow if a tag began there.
+const (
+	steps   = window * iota // the bytes to the next sequence
+	strides                 // the bytes to the one after that
+	skips                   // the bytes to its copy's tag
+	yields                  // its bytes of output, or -1 if it is not common
+	surveyed
+)
+
+// The parts of the table: three arrays of 32 bits indexed by tag; for each
+// offset up to 16 the shuffle that repeats that many bytes over 64; and 1 to 16.
 const (
 	offsetMasks = 1024 * iota
 	offsetHighs
-	leastOffsets // below this, the tag is not a plain move
 	lengths
 	patterns
+	counting = patterns + 17*64
 )
 
 func snappyTable() Mem {
@@ -31,51 +39,47 @@ func snappyTable() Mem {
 		}
 	}
 	for offset := range 17 {
-		for word := range 8 {
-			var bytes uint64
-			for i := range 8 {
-				bytes |= uint64((8*word+i)%max(offset, 1)) << (8 * i)
-			}
-			DATA(patterns+64*offset+8*word, U64(bytes))
-		}
+		bytesData(patterns+64*offset, 64, func(i int) int { return i % max(offset, 1) })
 	}
+	bytesData(counting, 16, func(i int) int { return i + 1 })
 	return table
 }
 
+// tagEntry gives only copies with offsets of one or two bytes an offset other than 0.
 func tagEntry(tag, part int) uint64 {
-	var mask, high, least int
-	length := tag>>2 + 1
+	mask, high, length := 0, 0, tag>>2+1
 	switch tag & 3 {
 	case 1:
-		length = tag>>2&7 + 4
-		mask, high, least = 0xff, tag>>5<<8, length
+		mask, high, length = 0xff, tag>>5<<8, tag>>2&7+4
 	case 2:
-		mask, least = 0xffff, length
+		mask = 0xffff
 	}
-	if length > moveSize || tag&3 == 3 {
-		least = math.MaxInt32
-	}
-	return uint64([]int{mask, high, least, length}[part/1024])
+	return uint64([]int{mask, high, length}[part/1024])
 }
 
 // snappy holds the registers of the decoder.
 type snappy struct {
 	table, base, op, opLimit, ip, ipLimit reg.GPVirtual
-	steps, windowEnd                      reg.GPVirtual
+	survey, windowEnd, stride             reg.GPVirtual
 	tag, step, offset, length, from       reg.GPVirtual
+	counting                              reg.VecVirtual
 }
 
-// snappyTags emits the Snappy decoder. What bounds a decoder of short tags is
-// the chain from one tag to the next, so the step that every input byte would
-// make as a tag is first computed with vectors, which leaves one load and one
-// add in the chain. A common tag, literal or copy, then takes no branch.
+// snappyTags emits the Snappy decoder.
+//
+// What bounds a decoder of short tags is the chain from one tag to the next. So
+// tags are taken in sequences, an optional literal and then a copy, and the step
+// of the sequence that would begin at each input byte is first computed with
+// vectors. That leaves one load and one add in the chain for two sequences. A common sequence takes
+// no branch and makes one store, from which the next copy can be forwarded.
 func snappyTags() {
 	table := snappyTable()
 	TEXT("snappyTags", 0, "func(dst *byte, d, dLimit int, src *byte, s, sLimit int) (newD, newS int)")
 	Pragma("noescape")
 	k := snappy{
 		table: address(table), base: GP64(), op: GP64(), opLimit: GP64(), ip: GP64(), ipLimit: GP64(),
-		steps: GP64(), windowEnd: GP64(), tag: GP64(), step: GP64(), offset: GP64(), length: GP64(), from: GP64(),
+		survey: GP64(), windowEnd: GP64(), tag: GP64(), step: GP64(), offset: GP64(), length: GP64(), from: GP64(),
+		stride: GP64(), counting: XMM(),
 	}
 	pointers := func(base reg.GPVirtual, name, position string, p, limit reg.GPVirtual) {
 		Load(Param(name), base)
@@ -86,10 +90,11 @@ func snappyTags() {
 	}
 	pointers(k.base, "dst", "d", k.op, k.opLimit)
 	pointers(k.from, "src", "s", k.ip, k.ipLimit)
+	VMOVDQU(Mem{Base: k.table, Disp: counting}, k.counting)
 
-	k.computeSteps()
-	k.commonTag()
-	k.rareTag()
+	k.surveyWindow()
+	k.sequences()
+	k.singleTag()
 
 	Label("done")
 	SUBQ(k.base, k.op)
@@ -100,110 +105,156 @@ func snappyTags() {
 	RET()
 }
 
-func (k snappy) computeSteps() {
-	steps := AllocLocal(window + 32)
-	threes, sixBits, zero := splatConstant(0x03030303), splatConstant(0x3f3f3f3f), splatConstant(0)
-	ones := splatConstant(0x01010101)
+func (k snappy) surveyWindow() {
+	arrays, all := AllocLocal(surveyed+32), byteConstants{}.of
+	lanes := GLOBL("snappyLanes", RODATA|NOPTR)
+	bytesData(0, 32, func(i int) int { return 0x70 + i%16 })
 
 	Label("window")
 	CMPQ(k.ip, k.ipLimit)
 	JAE(LabelRef("done"))
-	LEAQ(Mem{Base: k.ip, Disp: window}, k.windowEnd)
+	LEAQ(Mem{Base: k.ip, Disp: window - 16}, k.windowEnd)
 	CMPQ(k.windowEnd, k.ipLimit)
 	CMOVQHI(k.ipLimit, k.windowEnd)
-	LEAQ(steps.Offset(31), k.steps)
-	ANDQ(I8(-32), k.steps)
-	SUBQ(k.ip, k.steps)
+	LEAQ(arrays.Offset(31), k.survey)
+	ANDQ(I8(-32), k.survey)
+	SUBQ(k.ip, k.survey)
 	MOVQ(k.ip, k.from)
+	LEAQ(Mem{Base: k.windowEnd, Disp: 16}, k.step) // the second of two sequences may start past the end
 
-	Comment("A literal steps by tag>>2 + 2, a copy by its kind + 1")
-	Label("steps")
-	tags, kinds, literal := YMM(), YMM(), YMM()
-	VMOVDQU(Mem{Base: k.from}, tags)
-	VPAND(threes, tags, kinds)
-	VPCMPEQB(zero, kinds, literal)
-	VPSRLW(Imm(2), tags, tags)
-	VPAND(sixBits, tags, tags)
-	VPADDB(ones, tags, tags)
-	VPAND(literal, tags, tags)
-	VPADDB(ones, kinds, kinds)
-	VPADDB(kinds, tags, tags)
-	VMOVDQU(tags, Mem{Base: k.steps, Index: k.from, Scale: 1})
+	// ahead returns the bytes that lie some 0 to 16 places after each. A set top bit shuffles in 0.
+	ahead := func(places, these, later Op) Op {
+		index := vec(VPADDB, lanes, places)
+		return vec(or, vec(VPSHUFB, index, these), vec(VPSHUFB, vec(xor, all(128), index), later))
+	}
+	Label("survey")
+	array := func(part int) Mem { return Mem{Base: k.survey, Index: k.from, Scale: 1, Disp: part} }
+	upperBits := func(tags Op) Op { return vec(and, all(63), vec(VPSRLW, Imm(2), tags)) }
+	tags, later := vec(load, Mem{Base: k.from}), vec(load, Mem{Base: k.from, Disp: 16})
+	isLiteral := vec(VPCMPEQB, all(0), vec(and, all(3), tags))
+	literal := vec(and, isLiteral, vec(VPADDB, all(1), upperBits(tags)))
+	skip := vec(VPSUBB, isLiteral, literal)
+	VMOVDQU(skip, array(skips))
+
+	copyTags := ahead(skip, tags, later)
+	kind := vec(and, all(3), copyTags)
+	VMOVDQU(vec(VPADDB, all(1), vec(VPADDB, kind, skip)), array(steps))
+
+	Comment("A tag of another kind is caught later, by its offset of 0")
+	upper := upperBits(copyTags)
+	short := vec(VPADDB, all(4), vec(and, all(7), upper))
+	length := vec(blend, vec(VPCMPEQB, all(1), kind), short, vec(VPADDB, all(1), upper))
+	yield := vec(VPADDUSB, literal, length)
+	rare := vec(or, vec(VPCMPGTB, all(moveSize), yield), vec(VPCMPGTB, all(longestLiteral), literal))
+	VMOVDQU(vec(or, rare, yield), array(yields))
+	ADDQ(Imm(32), k.from)
+	CMPQ(k.from, k.step)
+	JB(LabelRef("survey"))
+
+	MOVQ(k.ip, k.from)
+	Label("strides")
+	step := vec(load, array(steps))
+	VMOVDQU(vec(VPADDB, step, ahead(step, step, vec(load, array(steps+16)))), array(strides))
 	ADDQ(Imm(32), k.from)
 	CMPQ(k.from, k.windowEnd)
-	JB(LabelRef("steps"))
+	JB(LabelRef("strides"))
 }
 
 func (k snappy) entry(part int) Mem { return Mem{Base: k.table, Index: k.tag, Scale: 4, Disp: part} }
 
-func (k snappy) commonTag() {
-	Label("tag")
-	MOVBLZX(Mem{Base: k.steps, Index: k.ip, Scale: 1}, k.step.As32())
-	MOVBLZX(Mem{Base: k.ip}, k.tag.As32())
-	MOVWLZX(Mem{Base: k.ip, Disp: 1}, k.offset.As32())
+// findSource reads the copy whose tag is at m, and jumps away if it reaches before the output.
+func (k snappy) findSource(m Mem, otherwise LabelRef) {
+	MOVBLZX(m, k.tag.As32())
+	MOVWLZX(m.Offset(1), k.offset.As32())
 	ANDL(k.entry(offsetMasks), k.offset.As32())
 	ADDL(k.entry(offsetHighs), k.offset.As32())
-	MOVL(k.entry(lengths), k.length.As32())
 	MOVQ(k.op, k.from)
 	SUBQ(k.offset, k.from)
 	CMPQ(k.from, k.base)
-	JB(LabelRef("done"))
-	CMPL(k.offset.As32(), k.entry(leastOffsets))
-	JB(LabelRef("rare"))
-	LEAQ(Mem{Base: k.ip, Disp: 1}, k.offset)
-	TESTB(Imm(3), k.tag.As8())
-	CMOVQEQ(k.offset, k.from)
-	k.move(Mem{Base: k.from}, moveSize, moveSize)
-	k.advance()
+	JB(otherwise)
 }
 
-// move copies size bytes to the output, in order, in pieces of 16 or 32.
-func (k snappy) move(from Mem, size, piece int) {
-	for at := 0; at < size; at += piece {
-		v := YMM()
-		if piece == 16 {
-			v = XMM()
-		}
-		VMOVDQU(from.Offset(at), v)
-		VMOVDQU(v, Mem{Base: k.op, Disp: at})
-	}
+// surveyed returns the entry for the current input byte in an array of the survey.
+func (k snappy) surveyed(part int) Mem { return Mem{Base: k.survey, Index: k.ip, Scale: 1, Disp: part} }
+
+func (k snappy) sequences() {
+	Label("sequences")
+	MOVBLZX(k.surveyed(strides), k.stride.As32())
+	ADDQ(k.ip, k.stride)
+	MOVBLZX(k.surveyed(steps), k.step.As32())
+	k.sequence()
+	ADDQ(k.step, k.ip)
+	k.sequence()
+	MOVQ(k.stride, k.ip)
+	k.repeat()
+}
+
+// sequence copies from as far before the source as the literal is long, and lays the literal over that.
+func (k snappy) sequence() {
+	MOVBLZX(k.surveyed(skips), k.from.As32())
+	MOVBLSX(k.surveyed(yields), k.length.As32())
+	k.findSource(Mem{Base: k.ip, Index: k.from, Scale: 1}, "single")
+	CMPL(k.offset.As32(), k.length.As32())
+	JB(LabelRef("single"))
+	inLiteral, bytes := XMM(), XMM()
+	VPBROADCASTB(k.surveyed(skips), inLiteral)
+	VPCMPGTB(k.counting, inLiteral, inLiteral)
+	VMOVDQU(Mem{Base: k.from}, bytes)
+	VPBLENDVB(inLiteral, Mem{Base: k.ip, Disp: 1}, bytes, bytes)
+	VMOVDQU(bytes, Mem{Base: k.op})
+	ADDQ(k.length, k.op)
+}
+
+func (k snappy) repeat() {
+	CMPQ(k.op, k.opLimit)
+	JAE(LabelRef("done"))
+	CMPQ(k.ip, k.windowEnd)
+	JB(LabelRef("sequences"))
+	JMP(LabelRef("window"))
 }
 
 func (k snappy) advance() {
 	ADDQ(k.step, k.ip)
 	ADDQ(k.length, k.op)
-	CMPQ(k.op, k.opLimit)
-	JAE(LabelRef("done"))
-	CMPQ(k.ip, k.windowEnd)
-	JB(LabelRef("tag"))
-	JMP(LabelRef("window"))
+	k.repeat()
 }
 
-func (k snappy) rareTag() {
-	Label("rare")
+// move copies 64 bytes to the output, in order, through a register.
+func (k snappy) move(from Mem, through reg.VecVirtual) {
+	for at := 0; at < 64; at += int(through.Size()) {
+		VMOVDQU(from.Offset(at), through)
+		VMOVDQU(through, Mem{Base: k.op, Disp: at})
+	}
+}
+
+// singleTag takes one tag of a sequence that is long, overlaps its source or is damaged.
+func (k snappy) singleTag() {
+	Label("single")
+	k.findSource(Mem{Base: k.ip}, "done")
+	MOVL(k.entry(lengths), k.length.As32())
+	MOVBLZX(k.surveyed(steps), k.step.As32())
 	TESTB(Imm(3), k.tag.As8())
 	JZ(LabelRef("literal"))
-	Comment("An offset of 0 is damage, or stands for one of four bytes")
 	TESTL(k.offset.As32(), k.offset.As32())
 	JZ(LabelRef("done"))
 	CMPL(k.offset.As32(), Imm(16))
 	JA(LabelRef("far"))
-	pattern, repeated := YMM(), YMM()
+	pattern := YMM()
 	VBROADCASTI128(Mem{Base: k.from}, pattern)
 	SHLL(Imm(6), k.offset.As32())
 	for at := 0; at < 64; at += 32 {
-		VPSHUFB(Mem{Base: k.table, Index: k.offset, Scale: 1, Disp: patterns + at}, pattern, repeated)
-		VMOVDQU(repeated, Mem{Base: k.op, Disp: at})
+		VMOVDQU(vec(VPSHUFB, Mem{Base: k.table, Index: k.offset, Scale: 1, Disp: patterns + at}, pattern), Mem{Base: k.op, Disp: at})
 	}
 	k.advance()
 
 	Label("far")
-	k.move(Mem{Base: k.from}, 64, 16)
+	k.move(Mem{Base: k.from}, XMM())
 	k.advance()
 
 	Label("literal")
 	CMPL(k.length.As32(), Imm(60))
 	JA(LabelRef("done"))
-	k.move(Mem{Base: k.ip, Disp: 1}, 64, 32)
+	k.move(Mem{Base: k.ip, Disp: 1}, YMM())
+	LEAQ(Mem{Base: k.length, Disp: 1}, k.step)
 	k.advance()
 }
