@@ -118,11 +118,11 @@ func stackDistinct(c *Context, a *logical.Aggregate) logical.Node {
 			upper.Calls = append(upper.Calls, call)
 			continue
 		}
-		partial, total, result, ok := logical.SplitCall(call, c.Env, c.Functions, c.Factory)
-		if !ok {
+		result := c.stack(call, lower, upper)
+		if result == nil {
 			return a
 		}
-		lower.Calls, upper.Calls, results = append(lower.Calls, partial), append(upper.Calls, total), append(results, result)
+		results = append(results, expr.Assignment{Column: call.Column, Expr: result})
 	}
 	if len(lower.Keys) == 0 {
 		return a

@@ -39,6 +39,7 @@ func asCondition(e expr.Expr) expr.Expr {
 		if e.Op == expr.NullSafeEq && isLiteral(e.Right) && !isNull(e.Right) {
 			return &expr.Compare{Op: expr.Eq, Left: e.Left, Right: e.Right}
 		}
+		return withoutRejectedDefault(e)
 	case *expr.Coalesce:
 		if len(e.Args) == 2 && isNeverTrue(e.Args[1]) {
 			return e.Args[0]
@@ -49,6 +50,25 @@ func asCondition(e expr.Expr) expr.Expr {
 		}
 	}
 	return e
+}
+
+// withoutRejectedDefault turns coalesce(n, 0) > 0 into n > 0, which rejects NULLs for all to see.
+func withoutRejectedDefault(e *expr.Compare) expr.Expr {
+	coalesce, ok := e.Left.(*expr.Coalesce)
+	if !ok || len(coalesce.Args) != 2 || e.Op == expr.NullSafeEq {
+		return e
+	}
+	fallback, hasDefault := coalesce.Args[1].(*expr.Literal)
+	bound, hasBound := e.Right.(*expr.Literal)
+	if !hasDefault || !hasBound {
+		return e
+	}
+	order := types.Compare(fallback.Value, bound.Value)
+	holds := [...]bool{expr.Eq: order == 0, expr.Ne: order != 0, expr.Lt: order < 0, expr.Le: order <= 0, expr.Gt: order > 0, expr.Ge: order >= 0}
+	if holds[e.Op] {
+		return e
+	}
+	return &expr.Compare{Op: e.Op, Left: coalesce.Args[0], Right: bound}
 }
 
 // distinctTerms flattens the terms of T, an AND or an OR, and drops repeated and

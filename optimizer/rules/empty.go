@@ -4,12 +4,16 @@ import (
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/planner/joinspec"
 	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/types"
 )
 
 func isEmpty(n logical.Node) bool {
 	values, ok := n.(*logical.Values)
 	return ok && len(values.Rows) == 0
 }
+
+// oneRow returns the relation of one row and no columns.
+func oneRow() logical.Node { return &logical.Values{Rows: [][]types.Value{nil}} }
 
 // propagateEmpty replaces what can output no row with the empty relation.
 func propagateEmpty(_ *Context, n logical.Node) logical.Node {

@@ -82,10 +82,10 @@ func findKeys(c *Context, j *logical.Join) logical.Node {
 	}
 	found := *j
 	found.Keys, found.Residual = nil, nil
-	var seen logical.ExprSet
+	var seen [joinspec.NullAware + 1]logical.ExprSet
 	addKey := func(k joinspec.Key) {
-		if k.Mode == joinspec.NullAware || !seen.Has(k.Condition()) {
-			seen.Add(k.Condition())
+		if !seen[k.Mode].Has(k.Condition()) {
+			seen[k.Mode].Add(k.Condition())
 			found.Keys = append(found.Keys, k)
 		}
 	}
@@ -153,6 +153,15 @@ func singleToLeft(_ *Context, j *logical.Join) logical.Node {
 		return withKind(j, joinspec.Left)
 	}
 	return j
+}
+
+// singleToInner makes one row of an uncorrelated scalar subquery on its own.
+// That row is then joined like any relation, and conditions on it can be keys.
+func singleToInner(_ *Context, j *logical.Join) logical.Node {
+	if _, done := j.Left.(*logical.Values); done || j.Kind != joinspec.Single || len(j.Keys)+len(j.Residual) > 0 {
+		return j
+	}
+	return &logical.Join{Kind: joinspec.Inner, Left: j.Left, Right: j.WithInput(joinspec.LeftSide, oneRow())}
 }
 
 // leftToInner applies where every left row has a match.

@@ -6,7 +6,6 @@ import (
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/planner/joinspec"
 	"github.com/joinsql/joinsql/planner/logical"
-	"github.com/joinsql/joinsql/types"
 )
 
 // Prune removes the columns, and the joins, windows and CTEs, that the output does not
@@ -29,6 +28,8 @@ type pruner struct {
 }
 
 func (p *pruner) needs(column *expr.Column) bool { return p.needed.Has(column.ID) }
+
+func (p *pruner) isUnused(n logical.Node) bool { return !slices.ContainsFunc(n.Columns(), p.needs) }
 
 func (p *pruner) need(columns []*expr.Column) {
 	for _, column := range columns {
@@ -92,8 +93,8 @@ func (p *pruner) bypass(n logical.Node) logical.Node {
 			return n.Input
 		}
 	case *logical.Aggregate:
-		if len(n.Keys) == 0 && !slices.ContainsFunc(n.Columns(), p.needs) {
-			return &logical.Values{Rows: [][]types.Value{nil}}
+		if len(n.Keys) == 0 && p.isUnused(n) {
+			return oneRow()
 		}
 	case *logical.Join:
 		return p.usedSide(n)
@@ -106,9 +107,12 @@ func (p *pruner) usedSide(j *logical.Join) logical.Node {
 	if j.Mark != nil && !p.needs(j.Mark) {
 		return alone(j.Left)
 	}
+	if j.Kind == joinspec.Inner && len(j.Keys)+len(j.Residual) == 0 && p.isUnused(j.Right) &&
+		logical.AtLeastOneRow(j.Right) && logical.AtMostOneRow(j.Right) {
+		return alone(j.Left)
+	}
 	for _, s := range joinspec.Sides {
-		unused := j.Kind.PadsNulls(s) && !j.Kind.PadsNulls(s.Other()) && !slices.ContainsFunc(j.Input(s).Columns(), p.needs)
-		if unused && (j.Kind == joinspec.Single || j.MatchesOnce(s)) {
+		if j.Kind.PadsNulls(s) && !j.Kind.PadsNulls(s.Other()) && p.isUnused(j.Input(s)) && (j.Kind == joinspec.Single || j.MatchesOnce(s)) {
 			return alone(j.Input(s.Other()))
 		}
 	}
@@ -153,7 +157,7 @@ func (p *pruner) trim(n logical.Node) logical.Node {
 	return n
 }
 
-func selectExpanded(e *logical.Expand, kept []int) logical.Node {
+func selectExpanded(e *logical.Expand, kept []int) *logical.Expand {
 	return &logical.Expand{Input: e.Input, Output: pick(e.Output, kept), Projections: pickEach(e.Projections, kept)}
 }
 

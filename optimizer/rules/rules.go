@@ -56,6 +56,7 @@ var simplifications = []Rule{
 	on("pushJoinFilter", untilSettled, pushJoinFilter),
 	on("findKeys", untilSettled, findKeys),
 	on("singleToLeft", untilSettled, singleToLeft),
+	on("singleToInner", untilSettled, singleToInner),
 	on("leftToInner", untilSettled, leftToInner),
 
 	on("removeProject", untilSettled, removeProject),
@@ -82,6 +83,8 @@ var refinements = slices.Concat(preparations, []Rule{
 	on("copyFiltersAcrossKeys", wholePlan, copyFiltersAcrossKeys),
 	on("pushFilterIntoWith", eachNodeOnce, pushFilterIntoWith),
 	on("limitInputs", eachNodeOnce, limitInputs),
+	on("fuseAggregates", wholePlan, fuseAggregates),
+	on("aggregateBeforeExpand", eachNodeOnce, aggregateBeforeExpand),
 	on("stackDistinct", eachNodeOnce, stackDistinct),
 })
 
