@@ -101,7 +101,9 @@ func (sc *scan) sortedRuns(splits []catalog.Split) []pipeline.Stream {
 
 func (sc *scan) stream(splits []catalog.Split) pipeline.Stream {
 	return func(s *pipeline.Scheduler, emit pipeline.Emit) error {
+		sc.op.Progress.Expect(len(splits))
 		return s.Parallel(len(splits), func(e *pipeline.Executor, i int) error {
+			defer sc.op.Progress.Advance()
 			reader, err := sc.acquire(e)
 			if err != nil {
 				return err

@@ -38,6 +38,8 @@ type Query struct {
 	SpillDir  string // "" for the system's
 	// Warn tells the user of something that does not stop the query. Executors may call it at once.
 	Warn func(message string)
+	// Progress, if not nil, counts the splits that scans read.
+	Progress *Progress
 
 	mu      sync.Mutex
 	closers []func()

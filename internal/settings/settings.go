@@ -97,11 +97,14 @@ func (v *Values) With(key, text string) (*Values, error) {
 	return next, nil
 }
 
-// Without returns v after RESET key.
-func (v *Values) Without(key string) *Values {
+// Restore returns v with a key as it is in initial.
+func (v *Values) Restore(key string, initial *Values) *Values {
 	name, _ := canonical(key)
 	next := v.clone()
 	delete(next.entries, name)
+	if e, ok := initial.find(name); ok {
+		next.entries[name] = e
+	}
 	return next
 }
 

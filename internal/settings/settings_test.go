@@ -31,7 +31,7 @@ func TestTypedValues(t *testing.T) {
 	if n, set := settings.AutoBroadcastJoinThreshold.Lookup(v); n != -1 || !set {
 		t.Errorf("threshold = %d, %t", n, set)
 	}
-	if settings.JoinStrategy.IsSet(v.Without("joinsql.join.strategy")) {
+	if settings.JoinStrategy.IsSet(v.Restore("joinsql.join.strategy", nil)) {
 		t.Error("the key is still set")
 	}
 	if got := settings.JoinStrategy.Get(v); got != "merge" {

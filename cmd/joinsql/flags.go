@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/joinsql/joinsql/internal/engine"
+	"github.com/joinsql/joinsql/internal/settings"
+)
+
+// newFlagSet returns a set of our own, since libraries add their flags to the global one.
+func newFlagSet(name string) *pflag.FlagSet {
+	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	return flags
+}
+
+// addConfigFlags adds the flags that both commands take.
+func addConfigFlags(flags *pflag.FlagSet, config *engine.Config) {
+	flags.Func("executors", "run on `N` parallel executors (default: the CPUs that this process may use)", positive(&config.Executors))
+	flags.Func("memory", "use at most `SIZE`, such as 512MB or 4GiB (default: 3/4 of what the machine or cgroup allows)",
+		func(text string) (err error) {
+			if config.Memory, err = settings.ParseSize(text); err == nil && config.Memory < engine.MinMemory {
+				err = fmt.Errorf("it must be at least %dMB", engine.MinMemory>>20)
+			}
+			return err
+		})
+	set := func(pair string) error {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok || key == "" {
+			return errors.New("it must have the form K=V")
+		}
+		values, err := config.Settings.With(key, value)
+		config.Settings = values
+		return err
+	}
+	flags.Func("conf", "a setting, as SET `K=V`; repeatable", set)
+	flags.Func("hiveconf", "the same as --conf `K=V`", set)
+	flags.FuncP("hivevar", "d", "a variable, `K=V`, for ${K}; repeatable", set)
+}
+
+func positive(n *int) func(string) error {
+	return func(text string) (err error) {
+		if *n, err = strconv.Atoi(text); err != nil || *n < 1 {
+			return errors.New("it must be a positive integer")
+		}
+		return nil
+	}
+}
+
+// parseFlags prints the help and returns pflag.ErrHelp if the user asks for it.
+func parseFlags(flags *pflag.FlagSet, args []string, usage string, stdout io.Writer) error {
+	err := flags.Parse(args)
+	if errors.Is(err, pflag.ErrHelp) {
+		fmt.Fprintf(stdout, "%s\nFlags:\n%s", usage, flags.FlagUsagesWrapped(100))
+		return err
+	}
+	if err != nil {
+		return usageError{fmt.Errorf("%w (see %s --help)", err, flags.Name())}
+	}
+	return nil
+}

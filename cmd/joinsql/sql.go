@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/joinsql/joinsql/internal/engine"
+	"github.com/joinsql/joinsql/internal/shell"
+	"github.com/joinsql/joinsql/internal/shell/render"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+)
+
+const sqlUsage = `Usage:
+  joinsql [flags] [TABLE...]      the REPL on a terminal; otherwise runs -e, -f or standard input
+  joinsql test [flags] PATH...    runs sqllogictest files, or folders of them
+
+A TABLE is a file or a folder of files, as PATH or NAME=PATH.
+`
+
+// sqlCommand runs scripts or the REPL.
+type sqlCommand struct {
+	config                     engine.Config
+	first, scripts             []script
+	format, remote, completion string
+	version                    bool
+}
+
+type script struct{ name, text string }
+
+func (c *sqlCommand) flags() *pflag.FlagSet {
+	flags := newFlagSet("joinsql")
+	flags.FuncP("execute", "e", "run the statements in `SQL`", func(sql string) error {
+		c.scripts = append(c.scripts, script{text: sql})
+		return nil
+	})
+	flags.FuncP("file", "f", "run the script in `FILE`", readScript(&c.scripts))
+	flags.FuncP("init", "i", "run the script in `FILE` first", readScript(&c.first))
+	flags.StringVar(&c.format, "format", "",
+		"print results as `F`: "+strings.Join(render.Formats(), ", ")+" (default: table on a terminal, otherwise tsv)")
+	flags.StringVar(&c.config.Warehouse, "warehouse", engine.DefaultWarehouse,
+		"keep tables in `DIR`, created at the first write; "+engine.InMemory+" keeps nothing")
+	addConfigFlags(flags, &c.config)
+	flags.StringVar(&c.remote, "remote", "", "")
+	flags.Lookup("remote").Hidden = true
+	flags.StringVar(&c.completion, "completion", "", "print the completion script for `SHELL`: "+strings.Join(shellNames(), ", "))
+	flags.BoolVar(&c.version, "version", false, "print the version")
+	return flags
+}
+
+func readScript(list *[]script) func(path string) error {
+	return func(path string) error {
+		text, err := os.ReadFile(path)
+		*list = append(*list, script{path, string(text)})
+		return err
+	}
+}
+
+func (c *sqlCommand) run(args []string, std stdio) (err error) {
+	flags := c.flags()
+	switch err := parseFlags(flags, args, sqlUsage, std.out); {
+	case err != nil:
+		return err
+	case c.version:
+		_, err = fmt.Fprintln(std.out, version())
+		return err
+	case c.completion != "":
+		return writeCompletion(std.out, c.completion)
+	case c.remote != "":
+		return usageError{sqlerr.Unsupported.New("running on a Spark cluster is not supported")}
+	}
+	db, err := engine.Open(c.config)
+	if err != nil {
+		return usageError{err}
+	}
+	paceCollector(db.Config().Memory)
+	session := db.NewSession()
+	defer func() { err = errors.Join(err, session.Close(), db.Close()) }()
+	sh := shell.New(session, std.out, std.err)
+	if c.format != "" {
+		if err := sh.SetFormat(c.format); err != nil {
+			return usageError{err}
+		}
+	}
+	interactive := c.scripts == nil && shell.IsTerminal(std.in)
+	if c.scripts == nil && !interactive {
+		text, err := io.ReadAll(std.in)
+		if err != nil {
+			return err
+		}
+		c.scripts = []script{{text: string(text)}}
+	}
+	if err := c.runScripts(db, sh, flags.Args()); err != nil || !interactive {
+		return err
+	}
+	return sh.Interact(context.Background(), version()+". End a statement with a semicolon. Type .help for more.")
+}
+
+func (c *sqlCommand) runScripts(db *engine.Database, sh *shell.Shell, tables []string) error {
+	ctx, stop := interruptible()
+	defer stop()
+	for _, argument := range tables {
+		name, path := tableArgument(argument)
+		if err := db.Attach(ctx, name, path); err != nil {
+			return usageError{err}
+		}
+	}
+	for _, s := range append(c.first, c.scripts...) {
+		if err := sh.RunScript(ctx, s.name, s.text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tableArgument reads NAME=PATH or PATH. A path that exists is taken whole, since partitions have = in their names.
+func tableArgument(argument string) (name, path string) {
+	name, path, named := strings.Cut(argument, "=")
+	if _, err := os.Stat(argument); err != nil && named && name != "" && !strings.ContainsAny(name, `/\`) {
+		return name, path
+	}
+	base, err := filepath.Abs(argument)
+	if err != nil {
+		base = argument
+	}
+	for strings.ContainsAny(filepath.Base(base), "*?") { // a glob is named for its folder
+		base = filepath.Dir(base)
+	}
+	name, _, _ = strings.Cut(strings.TrimLeft(filepath.Base(base), "."), ".")
+	return name, argument
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return "joinsql " + info.Main.Version
+	}
+	return "joinsql (devel)"
+}

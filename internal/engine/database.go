@@ -1,0 +1,106 @@
+// Package engine runs statements. It holds the state of databases and
+// sessions, and is the one place where the parser, the planner, the optimizer,
+// the executor, the functions and the file formats meet.
+//
+// A statement pushes its rows to the caller's Output, from the executors that
+// make them. Cursor turns that around for callers that pull.
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/function/builtin"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/internal/settings"
+)
+
+// Values of Config.Warehouse.
+const (
+	DefaultWarehouse = "joinsql-warehouse"
+	InMemory         = ":memory:" // keeps nothing
+)
+
+// Limits of a Config.
+const (
+	MaxExecutors = 1024
+	MinMemory    = 1 << 20
+)
+
+// functions is shared by all databases, since it never changes.
+var functions = sync.OnceValue(builtin.Registry)
+
+// Functions returns the built-in functions.
+func Functions() *function.Registry { return functions() }
+
+// Config says how to open a Database.
+type Config struct {
+	Warehouse string           // a folder, or InMemory
+	Executors int              // 0 for the CPUs that the process may use
+	Memory    int64            // bytes; 0 for three quarters of what the machine or its cgroup allows
+	Settings  *settings.Values // what each session starts with, and RESET returns to
+}
+
+// Check returns what is wrong with c, if anything.
+func (c Config) Check() error {
+	if c.Executors < 0 || c.Executors > MaxExecutors {
+		return fmt.Errorf("the number of executors must be from 1 to %d", MaxExecutors)
+	}
+	if c.Memory != 0 && c.Memory < MinMemory {
+		return fmt.Errorf("the memory limit must be at least %dMB", MinMemory>>20)
+	}
+	_, err := zoneOf(c.Settings)
+	return err
+}
+
+// Database is a catalog and the memory that its queries share. It is safe for concurrent use.
+type Database struct {
+	config  Config
+	pool    *memory.Pool
+	catalog *namespace
+}
+
+// Open returns a database. It creates no file.
+func Open(config Config) (*Database, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	config.Warehouse = cmp.Or(config.Warehouse, DefaultWarehouse)
+	config.Executors = cmp.Or(config.Executors, min(runtime.GOMAXPROCS(0), MaxExecutors))
+	if config.Memory == 0 {
+		config.Memory = DefaultMemory()
+	}
+	return &Database{config: config, pool: memory.NewPool(poolSize(config.Memory)), catalog: newNamespace()}, nil
+}
+
+// Close releases the database. No statement may still be running.
+func (db *Database) Close() error { return nil }
+
+// Config returns the configuration with its defaults filled in.
+func (db *Database) Config() Config { return db.config }
+
+// DefaultMemory returns three quarters of what the machine or its cgroup allows.
+func DefaultMemory() int64 { return defaultMemory() }
+
+var defaultMemory = sync.OnceValue(func() int64 {
+	limit, err := memlimit.FromSystem()
+	if err != nil {
+		limit = 4 << 30
+	}
+	if cgroup, err := memlimit.FromCgroup(); err == nil {
+		limit = min(limit, cgroup)
+	}
+	return int64(limit / 4 * 3)
+})
+
+// poolSize leaves room, within the limit of the process, for what no
+// reservation counts: the program, batches in flight, file buffers and garbage.
+func poolSize(limit int64) int64 {
+	const program = 32 << 20
+	return max(limit/8*7-program, limit/4)
+}
