@@ -4,9 +4,10 @@
 // Every executor aggregates into a table of its own. While groups are few,
 // that is all there is to do until the tables are merged at the end, and keys
 // that are dictionary codes or small integers are not even hashed. When a
-// table fills, its groups are merged into shards that the executors share.
-// When those outgrow memory, all groups go to a store in hash partitions,
-// which are merged one by one and split again if need be.
+// table fills, its groups are stashed in order of hash, and at the end the
+// stashes are merged in parallel, in pieces that fit the cache. When they
+// outgrow memory, all groups go to a store in hash partitions, which are merged
+// one by one and split again if need be.
 //
 // The arguments of a DISTINCT call first go through such a grouping of their
 // own, as keys. If a call depends on the order of its rows, as first and
@@ -32,7 +33,7 @@ func New(op pipeline.Operator, node *physical.Aggregate, input pipeline.Stream) 
 	return func(s *pipeline.Scheduler, emit pipeline.Emit) error {
 		r := newRun(op, p, s.Width(), emit)
 		defer r.close()
-		evaluators := pipeline.NewLocal(op.Query, func() (*evaluator, error) { return newEvaluator(op.Env, p) })
+		evaluators := pipeline.NewEvaluating(op.Query, func(env *function.Env) (*evaluator, error) { return newEvaluator(env, p) })
 		if err := input(s, r.inOrder(evaluators.Emit(r.push))); err != nil {
 			return err
 		}

@@ -323,7 +323,7 @@ func TestKeysWithOneHashStayApart(t *testing.T) {
 	table := newTable(newKeyLayout([]types.Type{types.Int}), 1, account.Reserve(memory.Working, nil))
 	keys, ids := keyRows{words: []uint64{7, 8, 7, 9, 8}, stride: 1}, make([]int32, 5)
 	for range 2 {
-		table.find(&prober{}, &keys, vector.AllRows(5), slices.Repeat([]uint64{math.MaxUint64}, 5), ids)
+		table.find(&prober{}, &keys, slices.Repeat([]uint64{math.MaxUint64}, 5), ids)
 		if want := []int32{0, 1, 0, 2, 1}; !slices.Equal(ids, want) {
 			t.Errorf("groups %v, want %v", ids, want)
 		}

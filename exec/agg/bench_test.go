@@ -95,6 +95,7 @@ func BenchmarkCountAndSum(b *testing.B) {
 		{"FewStrings", text, []generator{texts("s%d", 50)}},
 		{"FewLongStrings", text, []generator{texts("a rather long string, number %d", 50)}},
 		{"SmallRanges", two, []generator{uniform(7, 1), uniform(25, 1)}},
+		{"Sparse5K", long, []generator{uniform(5000, 1_000_003)}},
 		{"Dense150K", long, []generator{uniform(150_000, 1)}},
 		{"Sparse150K", long, []generator{uniform(150_000, 1009)}},
 		{"Sparse3M", long, []generator{uniform(3_000_000, 1009)}},

@@ -66,7 +66,7 @@ func (g *grouper) search(keys []*vector.Vector, ids []int32) {
 	clear(g.packed)
 	rows := g.packer.pack(g.packed, layout.words, keys)
 	layout.hash(g.hashes, &rows)
-	g.table.find(&g.prober, &rows, vector.AllRows(len(ids)), g.hashes, ids)
+	g.table.find(&g.prober, &rows, g.hashes, ids)
 }
 
 // gatherer picks rows of some columns.

@@ -1,7 +1,6 @@
 package agg
 
 import (
-	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -19,26 +18,22 @@ type grouping struct {
 	memory  *memory.Reservation
 	workers *pipeline.Local[worker]
 	width   int
-	// serial says that the input comes from one executor at a time, so one local table takes it all.
-	serial bool
-	sole   *worker
+	inputs  int     // executors that take input at once
+	sole    *worker // takes all the input, if that is one
 
 	budget      int64 // bytes for all tables
 	localBudget int64
 
 	// flushPartial receives the groups of a full table, where they need not be merged.
 	flushPartial pipeline.Emit
-	shards       []shard
-	flushed      atomic.Bool
 
 	spillOnce sync.Once
 	spilling  atomic.Bool
 	store     *rows.Store
-	spiller   *pipeline.Executor // whose writer keeps serial input in order
+	spiller   *pipeline.Executor // whose writer keeps ordered input in order
 }
 
 const (
-	shardsPerExecutor = 4
 	// minTableBudget lets every table make progress however short memory is.
 	minTableBudget = 64 << 10
 	// minGroupBudget is a size that one group may always reach.
@@ -51,15 +46,14 @@ const (
 
 func newGrouping(op pipeline.Operator, s *shape, width int, ordered bool, flushPartial pipeline.Emit) *grouping {
 	g := &grouping{
-		op: op, shape: s, memory: op.Reserve(memory.Working), width: width, serial: ordered || width == 1,
+		op: op, shape: s, memory: op.Reserve(memory.Working), width: width, inputs: width,
 		workers: pipeline.NewLocal(op.Query, func() (*worker, error) { return newWorker(s) }),
 		budget:  op.Memory.Limit() / 2, flushPartial: flushPartial,
 	}
-	if g.localBudget = g.budget / int64(4*op.Executors); g.serial && flushPartial == nil {
-		g.localBudget = g.budget
-	} else if flushPartial == nil && !s.global() {
-		g.shards = make([]shard, 1<<bits.Len(uint(shardsPerExecutor*width-1)))
+	if ordered {
+		g.inputs = 1
 	}
+	g.localBudget = g.budget / int64(4*op.Executors)
 	return g
 }
 
@@ -67,6 +61,9 @@ func (g *grouping) newTable() *table { return newTable(g.shape.keys, g.shape.str
 
 func (g *grouping) close() {
 	g.memory.Close()
+	for _, s := range g.stashes() {
+		s.arena.Close()
+	}
 	if g.store != nil {
 		g.store.Close()
 	}
@@ -84,14 +81,23 @@ func (g *grouping) inputWorker(e *pipeline.Executor) (*worker, error) {
 	if w.local == nil {
 		w.local = g.newLocal()
 	}
-	if g.serial {
+	if g.inputs == 1 {
 		g.sole = w
 	}
 	return w, nil
 }
 
-// holdsAll reports whether a local table has nowhere better to put its groups.
-func (g *grouping) holdsAll() bool { return g.serial && g.flushPartial == nil && !g.spilling.Load() }
+func (g *grouping) stashes() (stashes []*stash) {
+	for _, w := range g.workers.All() {
+		if w.stash != nil {
+			stashes = append(stashes, w.stash)
+		}
+	}
+	return stashes
+}
+
+// worthFreeing reports whether giving up so many bytes would help when memory is short.
+func (g *grouping) worthFreeing(size int64) bool { return size >= g.budget/int64(32*g.op.Executors) }
 
 // mustShrink reports whether another batch might take t past its budget, or past the memory there is.
 func (g *grouping) mustShrink(t *table, budget int64) bool {
@@ -99,8 +105,7 @@ func (g *grouping) mustShrink(t *table, budget int64) bool {
 	if size < minTableBudget || t.count < 2 {
 		return false
 	}
-	worthFreeing := size >= g.budget/int64(32*g.op.Executors)
-	return size+growth > budget || t.count > maxTableGroups || worthFreeing && !g.memory.Fits(growth)
+	return size+growth > budget || t.count > maxTableGroups || g.worthFreeing(size) && !g.memory.Fits(growth)
 }
 
 // checkGroupFits refuses a table of one group, which cannot be split, that has outgrown the memory.
@@ -112,61 +117,75 @@ func (g *grouping) checkGroupFits(t *table) error {
 	return nil
 }
 
-// flush moves the groups of a local table on, and leaves the table as it is.
+// flush moves the groups of a local table on. The table must be emptied next.
 func (g *grouping) flush(w *worker, e *pipeline.Executor, t *table) error {
-	if g.flushPartial != nil {
+	switch {
+	case g.flushPartial != nil:
 		return w.emit(e, &t.groupRows, g.op.BatchSize, g.flushPartial)
-	}
-	g.flushed.Store(true)
-	if g.serial {
+	case g.spilling.Load() && (w.stash == nil || w.stash.rows == 0):
 		return g.spill(w, e, &t.groupRows)
 	}
-	return g.share(w, e, t)
+	return g.stashTable(w, e, t)
 }
 
 // drain outputs every group once the input has ended.
 func (g *grouping) drain(s *pipeline.Scheduler, emit pipeline.Emit) error {
+	var owners []*worker
 	var tables []*table
 	others := 0 // groups in all but the first
 	for _, w := range g.workers.All() {
 		if w.local != nil {
 			others += w.local.table.count * min(len(tables), 1)
-			tables = append(tables, w.local.table)
+			owners, tables = append(owners, w), append(tables, w.local.table)
 			w.local.direct.close()
 		}
 	}
 	switch {
 	case g.shape.global() && len(tables) == 0:
-		return g.emitTables(s, []*table{g.newLocal().table}, emit)
-	case g.flushPartial != nil || len(tables) <= 1 && !g.flushed.Load():
-		return g.emitTables(s, tables, emit)
-	case g.shape.global() || others <= maxSerialMerge && !g.flushed.Load():
-		w := g.workers.All()[0]
+		tables = append(tables, g.newLocal().table)
+	case g.flushPartial != nil || len(tables) == 0:
+	case g.shape.global() || others <= maxSerialMerge && len(g.stashes()) == 0 && !g.spilling.Load():
 		for _, t := range tables[1:] {
-			w.mergeAll(tables[0], &t.groupRows)
+			owners[0].mergeAll(tables[0], &t.groupRows)
 			t.free()
 		}
-		return g.emitTables(s, tables[:1], emit)
+		tables = tables[:1]
+	default:
+		return g.drainMany(s, owners, emit)
 	}
-	if err := g.eachTable(s, tables, g.flush); err != nil {
-		return err
-	}
-	if !g.spilling.Load() {
-		return g.emitTables(s, g.shardTables(), emit)
-	}
-	return g.drainSpilled(s, emit)
+	return g.emitTables(s, tables, emit)
 }
 
-// eachTable passes the tables to consume in parallel, and frees them.
-func (g *grouping) eachTable(s *pipeline.Scheduler, tables []*table, consume func(*worker, *pipeline.Executor, *table) error) error {
-	return s.Parallel(len(tables), func(e *pipeline.Executor, i int) error {
+// drainMany is drain for groups that are merged by partition.
+func (g *grouping) drainMany(s *pipeline.Scheduler, owners []*worker, emit pipeline.Emit) error {
+	err := s.Parallel(len(owners), func(e *pipeline.Executor, i int) error {
+		t := owners[i].local.table
+		t.freeDirectory()
+		defer t.free()
+		return g.flush(owners[i], e, t)
+	})
+	if err != nil {
+		return err
+	}
+	stashes := g.stashes()
+	if !g.spilling.Load() {
+		return g.drainStashes(s, stashes, emit)
+	}
+	err = g.parallel(s, len(stashes), func(w *worker, e *pipeline.Executor, i int) error { return g.spillStash(w, e, stashes[i]) })
+	if err != nil {
+		return err
+	}
+	return g.restore(s, g.store, 1, emit)
+}
+
+// parallel runs tasks, each with the worker of its executor.
+func (g *grouping) parallel(s *pipeline.Scheduler, n int, task func(w *worker, e *pipeline.Executor, i int) error) error {
+	return s.Parallel(n, func(e *pipeline.Executor, i int) error {
 		w, err := g.workers.Get(e)
 		if err != nil {
 			return err
 		}
-		tables[i].freeDirectory()
-		defer tables[i].free()
-		return consume(w, e, tables[i])
+		return task(w, e, i)
 	})
 }
 
@@ -182,11 +201,7 @@ func (g *grouping) emitTables(s *pipeline.Scheduler, tables []*table, emit pipel
 			unfinished[i].Add(1)
 		}
 	}
-	return s.Parallel(len(tasks), func(e *pipeline.Executor, i int) error {
-		w, err := g.workers.Get(e)
-		if err != nil {
-			return err
-		}
+	return g.parallel(s, len(tasks), func(w *worker, e *pipeline.Executor, i int) error {
 		t := tables[tasks[i].table]
 		part := t.slice(tasks[i].start, groupsPerTask)
 		if err := w.emit(e, &part, g.op.BatchSize, emit); err != nil {

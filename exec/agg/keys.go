@@ -186,35 +186,35 @@ func (l *keyLayout) same(a *keyRows, i int32, b *keyRows, j int32) bool {
 	return slices.Equal(x[2*l.strings:], y[2*l.strings:])
 }
 
-// selectDifferent appends to out each i for which row rows[i] of a and row ids[i] of b have different keys.
-func (l *keyLayout) selectDifferent(out []int32, a *keyRows, rows []int32, b *keyRows, ids []int32) []int32 {
-	ids = ids[:len(rows)]
-	x, xStride, y, yStride := a.words, a.stride, b.words, b.stride
-	var differences uint64
-	switch {
-	case a.buffers != nil:
-		differences = 1
-	case l.words <= 2:
-		last := l.words - 1
-		for i, row := range rows {
-			s, t := int(row)*xStride, int(ids[i])*yStride
-			differences |= (x[s] ^ y[t]) | (x[s+last] ^ y[t+last])
-		}
-	default:
-		for i, row := range rows {
-			t := y[int(ids[i])*yStride:][:l.words]
-			for w, word := range x[int(row)*xStride:][:len(t)] {
-				differences |= word ^ t[w]
-			}
-		}
-	}
-	if differences == 0 {
+// selectDifferent appends to out each i for which row i of a and row ids[i] of b have different keys.
+func (l *keyLayout) selectDifferent(out []int32, a, b *keyRows, ids []int32) []int32 {
+	if a.buffers == nil && l.allSame(a, b, ids) {
 		return out
 	}
-	for i, row := range rows {
-		if !l.same(a, row, b, ids[i]) {
+	for i, id := range ids {
+		if !l.same(a, int32(i), b, id) {
 			out = append(out, int32(i))
 		}
 	}
 	return out
+}
+
+// allSame compares the keys word for word, with no branch that waits for memory.
+func (l *keyLayout) allSame(a, b *keyRows, ids []int32) bool {
+	var differences uint64
+	for w := 0; w < l.words; w += 2 {
+		differences |= differingBits(a.words[w:], a.stride, b.words[w:], b.stride, ids, min(1, l.words-1-w))
+	}
+	return differences == 0
+}
+
+// differingBits compares the first word of each row, and the one at the given offset.
+func differingBits(x []uint64, xStride int, y []uint64, yStride int, ids []int32, offset int) (differences uint64) {
+	s := 0
+	for _, id := range ids {
+		t := int(id) * yStride
+		differences |= (x[s] ^ y[t]) | (x[s+offset] ^ y[t+offset])
+		s += xStride
+	}
+	return differences
 }

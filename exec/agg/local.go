@@ -26,11 +26,12 @@ type local struct {
 const (
 	firstCapacity = 32 << 10
 	maxCapacity   = 2 << 20
-	blindCapacity = 16 << 10
 	blindTurns    = 64
-	// A table doubles if it had one repeat for this many groups. Among keys that
-	// are equally likely, that says that there are about a million at most.
-	groupsPerRepeat = 64
+	// A table doubles if it had one repeat for this many groups. Where keys are
+	// equally likely, that takes a table of firstCapacity to 8 times as many
+	// groups at most, or 32 times if they are found directly.
+	groupsPerRepeat       = 16
+	directGroupsPerRepeat = 64
 )
 
 func (g *grouping) newLocal() *local {
@@ -81,17 +82,21 @@ func (g *grouping) settle(w *worker, e *pipeline.Executor) error {
 		return g.checkGroupFits(t)
 	}
 	short := g.mustShrink(t, g.localBudget)
-	if !short && (t.count < l.capacity || g.holdsAll() || l.enlarge()) {
+	if !short && (t.count < l.capacity || l.enlarge()) {
 		return nil
 	}
 	err := g.flush(w, e, t)
-	l.restart(short)
+	l.restart(short, g.shape.segmentRows())
 	return err
 }
 
 // enlarge doubles the capacity if that looks worthwhile.
 func (l *local) enlarge() bool {
-	if l.blind || l.capacity >= maxCapacity || l.repeats*groupsPerRepeat < l.table.count {
+	factor := groupsPerRepeat
+	if len(l.direct.entries) > 0 && !l.direct.off {
+		factor = directGroupsPerRepeat
+	}
+	if l.blind || l.capacity >= maxCapacity || l.repeats*factor < l.table.count {
 		return false
 	}
 	l.capacity, l.repeats = 2*l.capacity, 0
@@ -99,7 +104,7 @@ func (l *local) enlarge() bool {
 }
 
 // restart empties the table, and decides how it is filled next.
-func (l *local) restart(short bool) {
+func (l *local) restart(short bool, blindCapacity int) {
 	wasBlind := l.blind
 	if wasBlind {
 		l.blindTurns--

@@ -6,7 +6,6 @@ import (
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/expr/eval"
 	"github.com/joinsql/joinsql/function"
-	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/planner/physical"
 	"github.com/joinsql/joinsql/types"
 )
@@ -79,9 +78,6 @@ func newPlan(env *function.Env, node *physical.Aggregate) (*plan, error) {
 }
 
 func (p *plan) addCall(env *function.Env, c *expr.AggregateCall) error {
-	if err := checkDistinctOrder(c); err != nil {
-		return err
-	}
 	call, args := describe(env, c)
 	accumulator, err := c.Func.Accumulator(call)
 	if err != nil {
@@ -101,22 +97,6 @@ func (p *plan) addCall(env *function.Env, c *expr.AggregateCall) error {
 	s.stride += layout.Words
 	s.output = append(s.output, call.Result)
 	p.ordered = p.ordered || c.Func.OrderSensitive
-	return nil
-}
-
-const distinctOrderMismatch sqlerr.Class = "INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT"
-
-// checkDistinctOrder refuses to order distinct values by something of which each may have several.
-func checkDistinctOrder(c *expr.AggregateCall) error {
-	for _, key := range c.Order {
-		isKey := func(arg expr.Expr) bool {
-			cast, isCast := arg.(*expr.Cast)
-			return expr.Equal(arg, key.Expr) || isCast && expr.Equal(cast.Input, key.Expr)
-		}
-		if c.Distinct && !slices.ContainsFunc(c.Args, isKey) {
-			return distinctOrderMismatch.New("with DISTINCT, %s can be ordered only by its own argument", c.Func.Name())
-		}
-	}
 	return nil
 }
 

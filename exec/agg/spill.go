@@ -24,7 +24,7 @@ func (g *grouping) spill(w *worker, e *pipeline.Executor, src *groupRows) error 
 		g.spilling.Store(true)
 	})
 	writer := e
-	if g.serial {
+	if g.inputs == 1 {
 		writer = g.spiller
 	}
 	return w.write(e, g.store.Writer(writer), src, 0)
@@ -48,27 +48,12 @@ func (w *worker) write(e *pipeline.Executor, writer *rows.Writer, src *groupRows
 	return nil
 }
 
-// drainSpilled outputs the groups of a grouping that has spilled, a partition at a time on each executor.
-func (g *grouping) drainSpilled(s *pipeline.Scheduler, emit pipeline.Emit) error {
-	err := g.eachTable(s, g.shardTables(), func(w *worker, e *pipeline.Executor, t *table) error {
-		return g.spill(w, e, &t.groupRows)
-	})
-	if err != nil {
-		return err
-	}
-	return g.restore(s, g.store, 1, emit)
-}
-
 // restore merges and outputs each partition of a store. level counts the splits so far.
 func (g *grouping) restore(s *pipeline.Scheduler, store *rows.Store, level int, emit pipeline.Emit) error {
 	if err := store.Finish(s); err != nil {
 		return err
 	}
-	return s.Parallel(store.Partitions(), func(e *pipeline.Executor, p int) error {
-		w, err := g.workers.Get(e)
-		if err != nil {
-			return err
-		}
+	return g.parallel(s, store.Partitions(), func(w *worker, e *pipeline.Executor, p int) error {
 		r := restorer{grouping: g, worker: w, executor: e, table: g.newTable(), level: level}
 		defer r.close()
 		if err := r.read(store, p); err != nil {

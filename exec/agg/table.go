@@ -51,7 +51,7 @@ type table struct {
 const (
 	tagBits = ^uint64(0) >> 32 << 32
 	// cachedWords is how much of a table may be expected to stay in a core's cache.
-	cachedWords = 32 << 10
+	cachedWords = 64 << 10
 
 	firstHeapBlock   = 256
 	largestHeapBlock = 1 << 20
@@ -68,26 +68,25 @@ type prober struct {
 	wrong  []int32
 }
 
-// find sets ids[i] to the group of row rows[i] of src, adding the groups that are new.
-// hashes has the hash of every row of src.
-func (t *table) find(p *prober, src *keyRows, rows []int32, hashes []uint64, ids []int32) {
-	t.growDirectory(t.count + len(rows))
+// find sets ids[i] to the group of row i of src, adding the groups that are new.
+func (t *table) find(p *prober, src *keyRows, hashes []uint64, ids []int32) {
+	t.growDirectory(t.count + len(ids))
 	if len(t.slots) > cachedWords {
-		p.places = vector.Sized(p.places, len(rows))
-		for i, row := range rows {
-			p.places[i] = int32(hashes[row] >> (t.shift & 63))
+		p.places = vector.Sized(p.places, len(ids))
+		for i, hash := range hashes {
+			p.places[i] = int32(hash >> (t.shift & 63))
 		}
 		simd.Prefetch(t.slots, p.places, 1)
 	}
-	p.fresh = t.claim(rows, hashes, ids, vector.Sized(p.fresh, len(rows)))
+	p.fresh = t.claim(hashes, ids, vector.Sized(p.fresh, len(ids)))
 	t.appendKeys(src, p.fresh)
-	if len(p.fresh) == len(rows) {
+	if len(p.fresh) == len(ids) {
 		return
 	}
 	t.prefetch(ids)
-	p.wrong = t.keys.selectDifferent(p.wrong[:0], src, rows, &t.keyRows, ids)
-	for _, i := range p.wrong {
-		ids[i] = t.findOne(src, rows[i:i+1], hashes[rows[i]])
+	p.wrong = t.keys.selectDifferent(p.wrong[:0], src, &t.keyRows, ids)
+	for k, i := range p.wrong {
+		ids[i] = t.findOne(src, p.wrong[k:k+1], hashes[i])
 	}
 }
 
@@ -104,15 +103,14 @@ func (t *table) prefetch(ids []int32) {
 
 // claim gives each row the first group that has its tag, or else a slot and
 // the next number. It returns the rows of the latter kind.
-func (t *table) claim(rows []int32, hashes []uint64, ids, fresh []int32) []int32 {
+func (t *table) claim(hashes []uint64, ids, fresh []int32) []int32 {
 	slots, shift, first, next := t.slots, t.shift&63, t.count, t.count
-	ids = ids[:len(rows)]
-	for i, row := range rows {
-		hash := hashes[row]
+	ids = ids[:len(hashes)]
+	for i, hash := range hashes {
 		for at := hash >> shift; ; at = (at + 1) & uint64(len(slots)-1) {
 			slot := slots[at]
 			if slot == 0 {
-				fresh[next-first], ids[i] = row, int32(next)
+				fresh[next-first], ids[i] = int32(i), int32(next)
 				next++
 				slots[at] = hash&tagBits | uint64(next)
 				break
@@ -165,11 +163,23 @@ func (t *table) growDirectory(n int) {
 	t.slots, t.shift = slots, shift
 }
 
+// wordsFor returns the capacity of the rows of n groups. It grows in long steps while that wastes little.
+func (t *table) wordsFor(n int) int {
+	need, have := n*t.stride, cap(t.words)
+	if need <= have {
+		return have
+	}
+	if have < cachedWords && t.memory.Fits(64*8*cachedWords) {
+		return max(need, 4*have)
+	}
+	return max(need, 2*have)
+}
+
 // extend adds n rows of zeros, which the directory does not know, and returns them.
 func (t *table) extend(n int) []uint64 {
 	start := len(t.words)
 	t.count += n
-	t.words = memory.Extend(t.memory, t.words, t.count*t.stride)
+	t.words = memory.Extend(t.memory, t.words, t.wordsFor(t.count))[:t.count*t.stride]
 	return t.words[start:]
 }
 
@@ -231,8 +241,8 @@ func (t *table) size() int64 {
 // growth returns the most bytes of rows and slots that n more groups make the table allocate.
 func (t *table) growth(n int) int64 {
 	words := 0
-	if need := (t.count + n) * t.stride; need > cap(t.words) {
-		words = max(need, 2*cap(t.words))
+	if size := t.wordsFor(t.count + n); size > cap(t.words) {
+		words = size
 	}
 	if size := slotsFor(t.count + n); size > len(t.slots) {
 		words += size
@@ -244,7 +254,7 @@ func (t *table) growth(n int) int64 {
 func (t *table) reset() {
 	clear(t.words)
 	clear(t.slots)
-	t.blobs.Reset()
+	t.blobs = &function.Blobs{} // a stash may have the old ones
 	t.memory.Shrink(int64(t.heapBytes + t.blobBytes))
 	t.words, t.count, t.buffers = t.words[:0], 0, nil
 	t.heap, t.heapBytes, t.blobBytes = nil, 0, 0

@@ -11,13 +11,14 @@ type worker struct {
 	shape        *shape
 	accumulators []function.Accumulator
 	local        *local // nil until it has had input
+	stash        *stash // nil until its table has been full
 
-	prober   prober
-	splitter splitter
-	hashes   []uint64
-	ids      []int32
-	output   *vector.Batch
-	codec    *spillCodec
+	prober prober
+	order  []int32
+	hashes []uint64
+	ids    []int32
+	output *vector.Batch
+	codec  *spillCodec
 }
 
 func newWorker(s *shape) (*worker, error) {
@@ -38,30 +39,21 @@ func (w *worker) hash(src *groupRows) []uint64 {
 	return w.hashes
 }
 
-// merge adds some rows of src to their groups in t.
-func (w *worker) merge(t *table, src *groupRows, rows []int32, hashes []uint64) {
-	for len(rows) > 0 {
-		batch := rows[:min(len(rows), vector.BatchSize)]
-		rows = rows[len(batch):]
-		w.ids = vector.Sized(w.ids, len(batch))
-		if w.shape.global() {
-			clear(w.ids)
-		} else {
-			t.find(&w.prober, &src.keyRows, batch, hashes, w.ids)
-		}
-		for i, c := range w.shape.calls {
-			w.accumulators[i].Merge(t.states(c.offset), w.ids, src.states(c.offset), batch)
-		}
-	}
-	t.reserveBlobs()
-}
-
 // mergeAll adds every row of src to its group in t.
 func (w *worker) mergeAll(t *table, src *groupRows) {
 	for start := 0; start < src.count; start += vector.BatchSize {
 		part := src.slice(start, vector.BatchSize)
-		w.merge(t, &part, vector.AllRows(part.count), w.hash(&part))
+		w.ids = vector.Sized(w.ids, part.count)
+		if w.shape.global() {
+			clear(w.ids)
+		} else {
+			t.find(&w.prober, &part.keyRows, w.hash(&part), w.ids)
+		}
+		for i, c := range w.shape.calls {
+			w.accumulators[i].Merge(t.states(c.offset), w.ids, part.states(c.offset), vector.AllRows(part.count))
+		}
 	}
+	t.reserveBlobs()
 }
 
 // maxBlobBatch is the bytes of blobs after which a batch of groups is cut short.

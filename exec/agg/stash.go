@@ -1,0 +1,205 @@
+package agg
+
+import (
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// stash holds the groups that have left one executor's table, sorted by hash
+// partition. They are merged later, a few partitions at a time, in a table that
+// stays in the cache: so memory is only ever written and read in sequence.
+type stash struct {
+	arena    memory.Arena
+	segments []segment // oldest first
+	rows     int
+	// compacted is the size after the last attempt to save memory by merging.
+	compacted int64
+}
+
+// segment is groups in order of partition.
+type segment struct {
+	groupRows
+	starts []int32 // of each partition, and then the end
+}
+
+const (
+	stashPartitions = 512
+	// segmentWords is the size of a segment, which is sorted within the cache.
+	segmentWords = 64 << 10
+	// mergedWords is the size that the partitions which are merged at once aim for.
+	mergedWords     = 48 << 10
+	firstCompaction = 64 << 20
+)
+
+func (s *shape) segmentRows() int { return max(vector.BatchSize, segmentWords/s.stride) }
+
+func (g *grouping) newStash() *stash {
+	return &stash{arena: memory.Arena{Reservation: g.op.Reserve(memory.Working)}}
+}
+
+// take adds the groups of t, whose long strings and blobs it keeps. t must be emptied next.
+func (s *stash) take(w *worker, t *table) {
+	s.arena.Grow(int64(t.heapBytes + t.blobBytes))
+	s.rows += t.count
+	step := w.shape.segmentRows() + vector.BatchSize
+	for start := 0; start < t.count; start += step {
+		src := t.slice(start, step)
+		sorted := segment{groupRows: src, starts: memory.Cast[int32](s.arena.Allocate(4 * (stashPartitions + 1)))}
+		sorted.words = memory.Cast[uint64](s.arena.Allocate(8 * src.count * src.stride))
+		w.order = vector.Sized(w.order, src.count)
+		sortByPartition(w.order, sorted.starts, w.hash(&src))
+		takeRows(sorted.words, src.words, src.stride, w.order)
+		s.segments = append(s.segments, sorted)
+	}
+}
+
+// sortByPartition puts the rows in order, stably, and fills starts.
+func sortByPartition(order, starts []int32, hashes []uint64) {
+	var next [stashPartitions]int32
+	for _, hash := range hashes {
+		next[hash%stashPartitions]++
+	}
+	for p, count := range next {
+		next[p], starts[p+1] = starts[p], starts[p]+count
+	}
+	for i, hash := range hashes {
+		at := &next[hash%stashPartitions]
+		order[*at] = int32(i)
+		*at++
+	}
+}
+
+// takeRows is vector.Take for rows of so many words.
+func takeRows(out, words []uint64, stride int, rows []int32) {
+	switch stride {
+	case 1:
+		vector.Take(out, words, rows)
+	case 2:
+		takeAs[[2]uint64](out, words, rows)
+	case 3:
+		takeAs[[3]uint64](out, words, rows)
+	case 4:
+		takeAs[[4]uint64](out, words, rows)
+	case 5:
+		takeAs[[5]uint64](out, words, rows)
+	case 6:
+		takeAs[[6]uint64](out, words, rows)
+	default:
+		for i, row := range rows {
+			copy(out[i*stride:], words[int(row)*stride:][:stride])
+		}
+	}
+}
+
+func takeAs[Row any](out, words []uint64, rows []int32) {
+	vector.Take(memory.Cast[Row](out), memory.Cast[Row](words), rows)
+}
+
+// partitionRange is the partitions from first up to end.
+type partitionRange struct{ first, end int }
+
+// splitPartitions returns ranges, at least so many, among which rows of the shape fit the cache.
+func (s *shape) splitPartitions(rows, least int) []partitionRange {
+	ranges := make([]partitionRange, min(stashPartitions, max(least, rows*s.stride/mergedWords)))
+	for i := range ranges {
+		ranges[i] = partitionRange{i * stashPartitions / len(ranges), (i + 1) * stashPartitions / len(ranges)}
+	}
+	return ranges
+}
+
+func (s *segment) piece(r partitionRange) groupRows {
+	return s.slice(int(s.starts[r.first]), int(s.starts[r.end]-s.starts[r.first]))
+}
+
+// mergeInto adds the groups of some partitions to t, and returns how many rows that was.
+func (s *stash) mergeInto(w *worker, t *table, r partitionRange) (rows int) {
+	const wordsPerLine, mostLines = 8, 64
+	for i := range s.segments {
+		if i+1 < len(s.segments) {
+			next := s.segments[i+1].piece(r)
+			simd.Prefetch(next.words, vector.AllRows(min(mostLines, next.count*next.stride/wordsPerLine)), wordsPerLine)
+		}
+		piece := s.segments[i].piece(r)
+		w.mergeAll(t, &piece)
+		rows += piece.count
+	}
+	return rows
+}
+
+// stashTable moves the groups of t to the worker's stash. If that has grown
+// large, it is compacted, and if it is then still too large it is spilled.
+func (g *grouping) stashTable(w *worker, e *pipeline.Executor, t *table) error {
+	if w.stash == nil {
+		w.stash = g.newStash()
+	}
+	w.stash.take(w, t)
+	budget := g.budget / int64(g.inputs)
+	if size := w.stash.arena.Size(); size >= min(firstCompaction, budget/2) && size >= 2*w.stash.compacted {
+		if err := g.compact(w, e); err != nil {
+			return err
+		}
+	}
+	if size := w.stash.arena.Size(); size > budget*3/4 || g.spilling.Load() || g.worthFreeing(size) && !g.memory.Fits(0) {
+		return g.spillStash(w, e, w.stash)
+	}
+	return nil
+}
+
+// compact merges a worker's stash with itself, unless a sample shows that too little would be gained.
+func (g *grouping) compact(w *worker, e *pipeline.Executor) error {
+	old, t := w.stash, g.newTable()
+	defer t.free()
+	old.compacted = old.arena.Size()
+	ranges := g.shape.splitPartitions(old.rows, 8)
+	if rows := old.mergeInto(w, t, ranges[0]); 2*t.count >= rows {
+		return nil
+	}
+	w.stash = g.newStash()
+	defer old.arena.Close()
+	for i, r := range ranges {
+		if i > 0 {
+			old.mergeInto(w, t, r)
+		}
+		w.stash.take(w, t)
+		t.reset()
+		if err := e.Err(); err != nil {
+			return err
+		}
+	}
+	w.stash.compacted = w.stash.arena.Size()
+	return nil
+}
+
+func (g *grouping) spillStash(w *worker, e *pipeline.Executor, s *stash) error {
+	for i := range s.segments {
+		if err := g.spill(w, e, &s.segments[i].groupRows); err != nil {
+			return err
+		}
+	}
+	s.arena.Clear()
+	s.segments, s.rows = nil, 0
+	return nil
+}
+
+// drainStashes merges and outputs the stashes, a range of partitions to a task.
+func (g *grouping) drainStashes(s *pipeline.Scheduler, stashes []*stash, emit pipeline.Emit) error {
+	rows := 0
+	for _, stash := range stashes {
+		rows += stash.rows
+	}
+	ranges := g.shape.splitPartitions(rows, g.width)
+	tables := pipeline.NewLocal(g.op.Query, func() (*table, error) { return g.newTable(), nil })
+	return g.parallel(s, len(ranges), func(w *worker, e *pipeline.Executor, i int) error {
+		t, err := tables.Get(e)
+		if err != nil {
+			return err
+		}
+		defer t.reset()
+		for _, stash := range stashes {
+			stash.mergeInto(w, t, ranges[i])
+		}
+		return w.emit(e, &t.groupRows, g.op.BatchSize, emit)
+	})
+}
