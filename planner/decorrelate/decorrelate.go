@@ -16,6 +16,7 @@ import (
 
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/planner/joinspec"
 	"github.com/joinsql/joinsql/planner/logical"
 )
@@ -29,9 +30,10 @@ func Plan(factory *expr.ColumnFactory, functions *function.Registry, env *functi
 		if !ok || !j.Dependent || err != nil {
 			return n
 		}
-		u := &unnester{factory: factory, functions: functions, env: env, left: j.Left, outer: logical.ColumnSet(j.Left)}
-		n = u.share(u.dependentJoin(*j))
-		err = u.err
+		u := unnester{factory: factory, functions: functions, env: env}
+		if n, err = u.remove(j); sqlerr.ClassOf(err) == unsupportedOuterType {
+			n, err = u.remove(hoistMapReads(j, factory))
+		}
 		return n
 	})
 	if err != nil {
@@ -51,6 +53,12 @@ type unnester struct {
 	shared *sharedLeft    // nil until a domain is needed
 	ctes   map[*logical.CTE][]binding
 	err    error
+}
+
+func (u *unnester) remove(j *logical.Join) (logical.Node, error) {
+	u.left, u.outer, u.shared, u.ctes, u.err = j.Left, logical.ColumnSet(j.Left), nil, nil, nil
+	n := u.share(u.dependentJoin(*j))
+	return n, u.err
 }
 
 func (u *unnester) isCorrelated(n logical.Node) bool {

@@ -68,6 +68,30 @@ func (u *unnester) joinDomain(r relation, readers []expr.Expr) (relation, substi
 	return joined, with
 }
 
+// hoistMapReads computes on the left side what the subquery takes out of that side's
+// maps, such as m['key']. A domain can hold such values, though it cannot hold maps.
+func hoistMapReads(j *logical.Join, factory *expr.ColumnFactory) *logical.Join {
+	outer := logical.ColumnSet(j.Left)
+	var reads logical.ExprSet
+	var items []expr.Assignment
+	hoist := func(e expr.Expr) expr.Expr {
+		_, isLambda := e.(*expr.Lambda)
+		readsMap := slices.ContainsFunc(e.Children(), func(operand expr.Expr) bool { return !operand.Type().Orderable() })
+		if isLambda || !readsMap || !e.Type().Orderable() || !expr.ColumnsOf(e).SubsetOf(outer) || expr.IsVolatile(e) {
+			return e
+		}
+		i := reads.Add(e)
+		if i == len(items) {
+			items = append(items, expr.Assignment{Column: factory.New("outer", e.Type()), Expr: e})
+		}
+		return items[i].Column
+	}
+	right := logical.Rewrite(j.Right, func(n logical.Node) logical.Node {
+		return logical.MapExpressions(n, func(e expr.Expr) expr.Expr { return expr.Rewrite(e, hoist) })
+	})
+	return j.WithInputs([]logical.Node{logical.Extend(j.Left, items...), right}).(*logical.Join)
+}
+
 func substitute(list []expr.Expr, with substitution) []expr.Expr {
 	return expr.MapAll(list, func(e expr.Expr) expr.Expr { return expr.Substitute(e, with) })
 }
