@@ -17,7 +17,7 @@ func NewStates(layout Layout, n int) States {
 }
 
 // At returns the words from state id on.
-func (s States) At(id int32) []uint64 { return s.Words[int(id)*s.Stride:] }
+func (s *States) At(id int32) []uint64 { return s.Words[int(id)*s.Stride:] }
 
 // Reset leaves n empty states. It is for states that came from NewStates.
 func (s *States) Reset(n int) {
@@ -27,10 +27,10 @@ func (s *States) Reset(n int) {
 }
 
 // Size returns the bytes held by states that came from NewStates.
-func (s States) Size() int { return 8*cap(s.Words) + s.Blobs.Size() }
+func (s *States) Size() int { return 8*cap(s.Words) + s.Blobs.Size() }
 
 // Blob returns the part of state id that varies in size.
-func (s States) Blob(id int32) []byte {
+func (s *States) Blob(id int32) []byte {
 	if handle := s.At(id)[0]; handle != 0 {
 		return s.Blobs.list[handle-1]
 	}
@@ -38,10 +38,10 @@ func (s States) Blob(id int32) []byte {
 }
 
 // HasBlob reports whether state id has been given a blob, even an empty one.
-func (s States) HasBlob(id int32) bool { return s.At(id)[0] != 0 }
+func (s *States) HasBlob(id int32) bool { return s.At(id)[0] != 0 }
 
 // SetBlob gives state id a blob, which is usually its old one changed or appended to.
-func (s States) SetBlob(id int32, blob []byte) {
+func (s *States) SetBlob(id int32, blob []byte) {
 	handle, blobs := &s.At(id)[0], s.Blobs
 	if *handle == 0 {
 		blobs.list = append(blobs.list, nil)

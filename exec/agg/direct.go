@@ -27,6 +27,7 @@ type directIndex struct {
 	numbers []int32
 	widened []int64
 	missing []int32
+	asked   []int32
 	found   []int32
 }
 
@@ -75,8 +76,7 @@ func (d *directIndex) lookup(g *grouper, keys []*vector.Vector, ids []int32) boo
 		simd.Prefetch(memory.Cast[uint64](d.entries), d.numbers, 1)
 	}
 	if !d.read(places, ids) {
-		d.fill(g, keys, places)
-		d.read(places, ids)
+		d.fill(g, keys, places, ids)
 	}
 	return true
 }
@@ -93,18 +93,28 @@ func (d *directIndex) read(places, ids []int32) bool {
 	return signs >= 0
 }
 
-func (d *directIndex) fill(g *grouper, keys []*vector.Vector, places []int32) {
-	missing, count := vector.Sized(d.missing, len(places)), 0
-	for i, place := range places {
-		absent := vector.Count(d.entries[place] == 0)
-		d.entries[place] -= int32(absent) // so that the key is asked for once
+// fill finds the groups of the rows that read found none for.
+func (d *directIndex) fill(g *grouper, keys []*vector.Vector, places, ids []int32) {
+	missing, count := vector.Sized(d.missing, len(ids)), 0
+	for i, id := range ids {
 		missing[count] = int32(i)
-		count += absent
+		count += vector.Count(id < 0)
 	}
-	d.missing, d.found = missing[:count], vector.Sized(d.found, count)
-	g.search(g.misses.gather(keys, d.missing), d.found)
-	for i, row := range d.missing {
+	d.missing = missing[:count]
+	asked, count := vector.Sized(d.asked, count), 0
+	for _, row := range d.missing {
+		entry := &d.entries[places[row]]
+		asked[count] = row
+		count += vector.Count(*entry == 0)
+		*entry = -1 // so that the key is asked for once
+	}
+	d.asked, d.found = asked[:count], vector.Sized(d.found, count)
+	g.search(g.misses.gather(keys, d.asked), d.found)
+	for i, row := range d.asked {
 		d.entries[places[row]] = d.found[i] + 1
+	}
+	for _, row := range d.missing {
+		ids[row] = d.entries[places[row]] - 1
 	}
 }
 

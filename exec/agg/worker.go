@@ -68,8 +68,8 @@ func (w *worker) nextBatch(src *groupRows, start, n int) groupRows {
 	rows, size := 0, 0
 	for ; rows < part.count && size <= maxBlobBatch; rows++ {
 		for _, c := range w.shape.calls {
-			if c.layout.Blob {
-				size += len(part.states(c.offset).Blob(int32(rows)))
+			if states := part.states(c.offset); c.layout.Blob {
+				size += len(states.Blob(int32(rows)))
 			}
 		}
 	}
