@@ -62,6 +62,9 @@ func (b *binder) aggregateCall(f *frame, call *ast.Call) (expr.Expr, error) {
 	if !owner.aggregates {
 		return nil, owner.misplacedAggregate(call.Name)
 	}
+	if owner != f && slices.ContainsFunc(callOperands(bound), b.isComputed) {
+		return nil, sqlerr.Unsupported.New("an aggregate of an outer query's columns cannot read a subquery or a select alias")
+	}
 	if bound, err = b.belowGrouping(owner.block, bound); err != nil {
 		return nil, err
 	}

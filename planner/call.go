@@ -26,12 +26,6 @@ func (b *binder) call(f *frame, call *ast.Call) (expr.Expr, error) {
 		return b.windowCall(f, call)
 	case isGenerator:
 		return nil, misplacedGenerator.New("`%s` makes rows, so it must be a whole select item or stand in FROM", call.Name)
-	case call.Name == identifierClause:
-		name, err := b.identifier(f, call)
-		if err != nil {
-			return nil, err
-		}
-		return b.name(f, name)
 	case !b.isFunction(call.Name):
 		return nil, b.unknownFunction(call.Name)
 	case call.Over != nil:

@@ -15,6 +15,7 @@ type deferred struct {
 	node logical.Node
 	// outer lists the columns that a subquery reads of the queries around it.
 	outer  []*expr.Column
+	depth  int  // of the query that must place it; to its subqueries it is an outer column
 	alias  bool // the Project is a select item
 	placed bool
 }
@@ -30,17 +31,25 @@ func (d *deferred) operands() []expr.Expr {
 // value returns the expression of a deferred Project.
 func (d *deferred) value() expr.Expr { return d.node.(*logical.Project).Items[0].Expr }
 
+// postpone records the node that will define the columns.
+func (b *binder) postpone(d *deferred, columns ...*expr.Column) {
+	d.depth = b.depth
+	for _, c := range columns {
+		b.deferred[c.ID] = d
+	}
+}
+
 // deferValue returns a column that holds e, computed once for each row.
 func (b *binder) deferValue(name string, e expr.Expr) *expr.Column {
 	column := b.columnFor(name, e)
-	b.deferred[column.ID] = &deferred{node: &logical.Project{Items: []expr.Assignment{{Column: column, Expr: e}}}}
+	b.postpone(&deferred{node: &logical.Project{Items: []expr.Assignment{{Column: column, Expr: e}}}}, column)
 	return column
 }
 
 // pending returns the node that is still to be placed for e, if e is such a column.
 func (b *binder) pending(e expr.Expr) *deferred {
 	if c, ok := e.(*expr.Column); ok {
-		if d := b.deferred[c.ID]; d != nil && !d.placed {
+		if d := b.deferred[c.ID]; d != nil && !d.placed && d.depth == b.depth {
 			return d
 		}
 	}
@@ -49,6 +58,14 @@ func (b *binder) pending(e expr.Expr) *deferred {
 
 func (b *binder) hasPending(e expr.Expr) bool {
 	return expr.Any(e, func(e expr.Expr) bool { return b.pending(e) != nil })
+}
+
+// isComputed is hasPending for the deferred columns of any query.
+func (b *binder) isComputed(e expr.Expr) bool {
+	return expr.Any(e, func(e expr.Expr) bool {
+		c, ok := e.(*expr.Column)
+		return ok && b.deferred[c.ID] != nil && !b.deferred[c.ID].placed
+	})
 }
 
 // columnSearch finds columns that pass a test, in expressions and behind their deferred columns.

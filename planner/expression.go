@@ -44,12 +44,8 @@ func (b *binder) unplaced(f *frame, e ast.Expr) (expr.Expr, error) {
 		return b.row(f, e.Items)
 	case *ast.Case:
 		return b.caseWhen(f, e)
-	case *ast.Subquery:
-		return b.scalarSubquery(f, e)
-	case *ast.Exists:
-		return b.exists(f, e)
-	case *ast.InQuery:
-		return b.inQuery(f, e)
+	case *ast.Subquery, *ast.Exists, *ast.InQuery:
+		return b.subqueryValue(f, e)
 	case *ast.Star:
 		return nil, invalidStar.New("* can stand only in a select list or among a function's arguments")
 	case *ast.Lambda:
@@ -152,6 +148,10 @@ func (b *binder) cast(e expr.Expr, to types.Type, mode types.CastMode) (expr.Exp
 				return literal(value), nil
 			}
 		}
+	}
+	if _, ok := e.(*expr.Literal); ok && to.IsInteger() {
+		// Beside a decimal, CAST(2 AS INT) has the ten digits of its type, and 2 has one.
+		return &expr.Cast{Input: e, To: to, Mode: mode}, nil
 	}
 	return expr.CastTo(e, to, mode), nil
 }

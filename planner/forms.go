@@ -61,6 +61,7 @@ func declareForms() []*form {
 			"nullifzero(0)", "NULL", 1, 1, withZero(buildNullIf)),
 		newForm("zeroifnull", "zeroifnull(a)", "Returns zero if a is NULL, and otherwise a.",
 			"zeroifnull(NULL)", "0", 1, 1, withZero(buildCoalesce)),
+		newForm("nanvl", "nanvl(x, y)", "Returns y if x is NaN, and otherwise x.", "nanvl(double('NaN'), 1)", "1.0", 2, 2, buildNaNValue),
 		newForm("isnull", "isnull(a)", "Tells whether a is NULL.", "isnull(1)", "false", 1, 1, buildIsNull(false)),
 		newForm("isnotnull", "isnotnull(a)", "Tells whether a is not NULL.", "isnotnull(1)", "true", 1, 1, buildIsNull(true)),
 		newForm("equal_null", "equal_null(a, b)", "Tells whether a equals b or both are NULL, as a <=> b does.",
@@ -140,6 +141,26 @@ func buildNullIf(b *binder, f *frame, args []expr.Expr) (expr.Expr, error) {
 		return nil, err
 	}
 	return b.newCase([]expr.Expr{equal}, []expr.Expr{expr.Null(types.Null), value})
+}
+
+func buildNaNValue(b *binder, f *frame, args []expr.Expr) (expr.Expr, error) {
+	t := types.Double
+	if other := args[1].Type().Kind; args[0].Type().Kind == types.KindFloat && (other == types.KindFloat || other == types.KindNull) {
+		t = types.Float
+	}
+	args, _, err := b.resolve("nanvl", function.Fixed(t, t, t), args)
+	if err != nil {
+		return nil, err
+	}
+	value, err := b.share(f, args[0])
+	if err != nil {
+		return nil, err
+	}
+	isNaN, err := b.apply("isnan", value)
+	if err != nil {
+		return nil, err
+	}
+	return b.newCase([]expr.Expr{isNaN}, []expr.Expr{args[1], value})
 }
 
 func withZero(build builder) builder {

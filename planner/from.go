@@ -61,9 +61,6 @@ func (b *binder) fromItem(lex lexical, hints *blockHints, item ast.Relation) (re
 		result, err = b.from(lex, &blockHints{}, item.Input)
 		alias = item.Alias
 	case *ast.TableFunction:
-		if item.Call.Name == identifierClause {
-			return b.identifiedTable(lex, hints, item)
-		}
 		result, err = b.tableFunction(lex, item)
 		alias = item.Alias
 	}
@@ -99,7 +96,7 @@ func (b *binder) rename(r relation, alias ast.TableAlias) (relation, error) {
 	var copies []expr.Assignment
 	seen := make(map[*expr.Column]bool, len(fields))
 	for i, f := range fields {
-		fields[i].name = alias.Columns[i].Name
+		fields[i].name, fields[i].repeated = alias.Columns[i].Name, false
 		if seen[f.column] {
 			fields[i].column = b.columnFor(fields[i].name, f.column)
 			copies = append(copies, expr.Assignment{Column: fields[i].column, Expr: f.column})
@@ -107,14 +104,6 @@ func (b *binder) rename(r relation, alias ast.TableAlias) (relation, error) {
 		seen[f.column] = true
 	}
 	return relation{logical.Extend(r.node, copies...), &scope{fields: fields}}, nil
-}
-
-func (b *binder) identifiedTable(lex lexical, hints *blockHints, item *ast.TableFunction) (relation, error) {
-	name, err := b.identifier(newFrame(lex, &scope{}, "IDENTIFIER"), item.Call)
-	if err != nil {
-		return relation{}, err
-	}
-	return b.table(lex, hints, &ast.Table{At: item.At, Name: name, Alias: item.Alias})
 }
 
 func (b *binder) table(lex lexical, hints *blockHints, t *ast.Table) (relation, error) {

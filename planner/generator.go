@@ -60,11 +60,8 @@ func (b *binder) selectGenerator(f *frame, call *ast.Call, names []ast.Ident) ([
 	if err != nil {
 		return nil, err
 	}
-	d := &deferred{node: node}
-	for _, c := range node.Generated {
-		b.deferred[c.ID] = d
-		f.block.generators = append(f.block.generators, c)
-	}
+	b.postpone(&deferred{node: node}, node.Generated...)
+	f.block.generators = append(f.block.generators, expr.Exprs(node.Generated)...)
 	return newRelation(node, node.Generated).fields, nil
 }
 

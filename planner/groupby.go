@@ -19,11 +19,11 @@ func (b *binder) groupBy(blk *block, items []ast.Expr) error {
 	if len(items) == 0 {
 		return nil
 	}
-	if len(items) == 1 && ast.IsAll(items[0]) && blk.input.named("all") == nil {
+	if len(items) == 1 && ast.IsAll(items[0]) && blk.input.named("all") == nil && blk.outputs.named("all") == nil {
 		return sqlerr.Place(b.groupByAll(blk), items[0].Pos())
 	}
 	f := newFrame(blk.lexical, blk.input, groupByClause)
-	f.aliases = firstOfEachName(blk.outputs)
+	f.block, f.aliases = blk, firstOfEachName(blk.outputs)
 	g := keyBinder{b, blk, f}
 	if !slices.ContainsFunc(items, func(e ast.Expr) bool { _, ok := e.(*ast.Grouping); return ok }) {
 		_, err := g.keys(items)

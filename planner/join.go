@@ -40,6 +40,9 @@ func (b *binder) join(lex lexical, hints *blockHints, j *ast.Join) (relation, er
 	if j.Natural || j.Using != nil {
 		return b.joinUsing(node, left.scope, right.scope, j)
 	}
+	if j.On == nil && node.Kind != joinspec.Inner && !isLateral(j.Right) {
+		b.warnOnce("a " + string(j.Kind) + " JOIN has no ON or USING, so every row matches every row; a condition in WHERE applies only after the join")
+	}
 	// The left scope grows in place, so that a long chain of joins costs no more than its columns.
 	both := left.scope
 	if !node.Kind.EmitsPairs() {

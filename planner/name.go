@@ -7,7 +7,6 @@ import (
 
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/internal/sqlerr"
-	"github.com/joinsql/joinsql/parser"
 	"github.com/joinsql/joinsql/parser/ast"
 	"github.com/joinsql/joinsql/types"
 )
@@ -158,40 +157,4 @@ func fieldNames(fields []types.Field) []string {
 		names[i] = f.Name
 	}
 	return names
-}
-
-// identifierClause is the name of the call that turns a constant string into a name.
-const identifierClause = "identifier"
-
-// identifier returns the name that IDENTIFIER(text) stands for.
-func (b *binder) identifier(f *frame, call *ast.Call) (*ast.Name, error) {
-	if len(call.Args) != 1 {
-		return nil, sqlerr.WrongNumArgs.At(call.Span, "IDENTIFIER takes 1 argument, not %d", len(call.Args))
-	}
-	value, err := b.constant(f, call.Args[0])
-	if err != nil {
-		return nil, err
-	}
-	if text, ok := constantText(literal(value)); ok {
-		if name := parseName(strings.TrimSpace(text)); name != nil {
-			return &ast.Name{At: call.At, Parts: name.Parts}, nil
-		}
-	}
-	return nil, sqlerr.Syntax.At(call.Span, "IDENTIFIER needs a string that holds a name, not %s", value.SQL())
-}
-
-// parseName returns the dotted name that is the whole of text, or nil.
-func parseName(text string) *ast.Name {
-	const prefix = "SELECT "
-	statement, err := parser.Parse(prefix + text)
-	query, ok := statement.(*ast.Query)
-	if err != nil || !ok {
-		return nil
-	}
-	if block, ok := query.Body.(*ast.Select); ok {
-		if name, ok := block.Items[0].(*ast.Name); ok && name.Span.End-name.Span.Start == len(text) {
-			return name
-		}
-	}
-	return nil
 }

@@ -39,6 +39,7 @@ type Context struct {
 // Bind returns the plan of a query. Its subqueries are Dependent joins.
 func Bind(ctx context.Context, c *Context, query *ast.Query) (*logical.Plan, error) {
 	b := newBinder(ctx, c)
+	b.outermost = unwrap(query.Body)
 	result, err := b.query(lexical{}, query)
 	if err != nil {
 		return nil, err
@@ -62,9 +63,11 @@ func Constant(c *Context, e ast.Expr) (types.Value, error) {
 // binder is the state of one call of Bind.
 type binder struct {
 	*Context
-	ctx      context.Context
-	factory  *expr.ColumnFactory
-	deferred map[expr.ColumnID]*deferred
+	ctx       context.Context
+	outermost ast.QueryBody
+	factory   *expr.ColumnFactory
+	deferred  map[expr.ColumnID]*deferred
+	depth     int // how many subqueries enclose what is being bound
 	// charWidths holds n for each column that was declared CHAR(n).
 	charWidths map[expr.ColumnID]int
 	// distincts tells the aggregates that only remove duplicates from those that GROUP BY made.
@@ -72,6 +75,7 @@ type binder struct {
 	shared    []*logical.With // without bodies; each reads only those before it
 	hints     hintReport
 	relations int // how many were bound
+	warned    bool
 }
 
 func newBinder(ctx context.Context, c *Context) *binder {
@@ -83,6 +87,13 @@ func newBinder(ctx context.Context, c *Context) *binder {
 		charWidths: map[expr.ColumnID]int{},
 		distincts:  map[*logical.Aggregate]bool{},
 	}
+}
+
+func (b *binder) warnOnce(message string) {
+	if b.Warn != nil && !b.warned {
+		b.Warn(message)
+	}
+	b.warned = true
 }
 
 // copyColumn returns a new column that will hold the values of c.

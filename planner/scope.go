@@ -16,6 +16,8 @@ type field struct {
 	column    *expr.Column
 	// hidden marks a key that USING merged with its partner. Only a qualified name finds it.
 	hidden bool
+	// repeated marks the second a of SELECT a, a. No name finds it, even once UNION has made it another column.
+	repeated bool
 }
 
 func (f field) String() string {
@@ -92,7 +94,7 @@ func (s *scope) find(name *ast.Name) (*field, []string, error) {
 			var found *field
 			for _, i := range s.named(name.Parts[n]) {
 				switch f := &s.fields[i]; {
-				case f.hidden != hidden || !hasSuffix(f.qualifier, name.Parts[:n]):
+				case f.repeated || f.hidden != hidden || !hasSuffix(f.qualifier, name.Parts[:n]):
 				case found == nil:
 					found = f
 				case found.column != f.column:

@@ -28,6 +28,7 @@ type block struct {
 	grouped       bool
 	keys          exprSet
 	sets          [][]int // positions in keys; nil without ROLLUP, CUBE or GROUPING SETS
+	keySubqueries []*keySubquery
 	aggregates    aggregateList
 	groupingCalls []groupingCall
 
@@ -69,7 +70,7 @@ func (b *binder) selectBlock(lex lexical, s *ast.Select, order ordering) (relati
 	}
 	input := b.filter(from.node, where)
 
-	blk := &block{lexical: lex, input: from.scope, outputs: &scope{}}
+	blk := &block{lexical: lex, input: from.scope, outputs: &scope{}, keySubqueries: keySubqueries(s.GroupBy)}
 	if err := b.bindClauses(blk, s); err != nil {
 		return relation{}, err
 	}
@@ -104,7 +105,7 @@ func (b *binder) bindClauses(blk *block, s *ast.Select) (err error) {
 	blk.grouped = len(s.GroupBy) > 0 || s.Having != nil || len(blk.aggregates.calls)+len(blk.groupingCalls) > 0
 	having := blk.frame("HAVING", blk.outputs, keysFirst)
 	having.windows = false
-	if blk.having, err = b.groupCondition(having, s.Having); err != nil {
+	if blk.having, err = b.groupCondition(having, asBoolean(s.Having)); err != nil {
 		return err
 	}
 	if b.search(b.isWindowed).finds(blk.having...) {
@@ -113,6 +114,14 @@ func (b *binder) bindClauses(blk *block, s *ast.Select) (err error) {
 	blk.qualify, err = b.groupCondition(blk.frame("QUALIFY", blk.outputs, keysFirst), s.Qualify)
 	blk.grouped = blk.grouped || len(blk.aggregates.calls)+len(blk.groupingCalls) > 0
 	return err
+}
+
+// asBoolean casts the condition of HAVING, which unlike that of WHERE may be a number or a string.
+func asBoolean(e ast.Expr) ast.Expr {
+	if e == nil {
+		return nil
+	}
+	return &ast.Cast{At: ast.At{Span: e.Pos()}, Expr: e, Type: types.Boolean}
 }
 
 // groupCondition binds HAVING or QUALIFY. A part that repeats a key means that key even where an
@@ -143,17 +152,6 @@ func (b *binder) hidesInput(blk *block) bool {
 	})
 }
 
-func hasSubquery(e ast.Expr) (found bool) {
-	ast.Walk(e, func(e ast.Expr) bool {
-		switch e.(type) {
-		case *ast.Subquery, *ast.Exists, *ast.InQuery:
-			found = true
-		}
-		return !found
-	})
-	return found
-}
-
 // planBlock stacks the nodes of a block's clauses on input.
 func (b *binder) planBlock(node logical.Node, blk *block, s *ast.Select, order ordering) (_ logical.Node, err error) {
 	if blk.grouped {
@@ -164,6 +162,9 @@ func (b *binder) planBlock(node logical.Node, blk *block, s *ast.Select, order o
 		if err := liftBlock(l, blk, s, order); err != nil {
 			return nil, err
 		}
+	}
+	if s == b.outermost {
+		b.settleMarks(blk.outputs.columns())
 	}
 	node = b.filter(node, blk.having)
 	node = b.supply(node, blk.generators...)
@@ -250,10 +251,15 @@ func (b *binder) selectList(blk *block, s *ast.Select) error {
 		if err != nil {
 			return sqlerr.Place(err, item.Pos())
 		}
-		if _, ok := item.(*ast.Alias); ok {
+		switch item.(type) {
+		case *ast.Star, *ast.Name, *ast.Cast: // these keep the names of columns
+		default:
 			f.aliases.add(fields...)
 		}
-		blk.outputs.add(fields...)
+		for _, output := range fields {
+			output.repeated = blk.outputs.holds(output.name, output.column)
+			blk.outputs.add(output)
+		}
 		blk.spans = append(blk.spans, slices.Repeat([]sqlerr.Span{item.Pos()}, len(fields))...)
 	}
 	if len(blk.spans) == 0 && blk.outer == nil {
@@ -273,6 +279,9 @@ func (b *binder) selectItem(f *frame, item ast.Expr) ([]field, error) {
 		}
 	}
 	if len(names) > 1 {
+		if _, err := b.expr(f, value); err != nil {
+			return nil, err
+		}
 		return nil, multipleAliases.New("only a generator, such as explode, takes several aliases")
 	}
 	members, err := b.selectMembers(f, item)
@@ -289,7 +298,7 @@ func (b *binder) selectItem(f *frame, item ast.Expr) ([]field, error) {
 }
 
 // selectMembers returns the columns that one select item stands for.
-func (b *binder) selectMembers(f *frame, item ast.Expr) (_ []named, err error) {
+func (b *binder) selectMembers(f *frame, item ast.Expr) ([]named, error) {
 	switch e := item.(type) {
 	case *ast.Star:
 		f.block.hasStar = true
@@ -297,12 +306,6 @@ func (b *binder) selectMembers(f *frame, item ast.Expr) (_ []named, err error) {
 	case *ast.Name:
 		if b.isColumnPattern(e) {
 			return b.matchColumns(f, e)
-		}
-	case *ast.Call:
-		if e.Name == identifierClause {
-			if item, err = b.identifier(f, e); err != nil {
-				return nil, err
-			}
 		}
 	}
 	value, err := b.expr(f, item)

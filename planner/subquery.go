@@ -14,11 +14,70 @@ import (
 func (b *binder) subquery(f *frame, query *ast.Query) (relation, []*expr.Column, error) {
 	lex := f.nested()
 	before := lex.outerReads()
+	b.depth++
 	result, err := b.query(lex, query)
+	b.depth--
 	if err != nil || lex.outerReads() == before {
 		return result, nil, err
 	}
 	return result, logical.FreeColumns(result.node), nil
+}
+
+// keySubquery is a subquery of GROUP BY. Its text means the same value wherever the block repeats it.
+type keySubquery struct {
+	text  ast.Expr
+	value expr.Expr // nil until it is first bound
+}
+
+func keySubqueries(groupBy []ast.Expr) (list []*keySubquery) {
+	for _, key := range groupBy {
+		ast.Walk(key, func(e ast.Expr) bool {
+			if isSubquery(e) {
+				list = append(list, &keySubquery{text: e})
+			}
+			return true
+		})
+	}
+	return list
+}
+
+func isSubquery(e ast.Expr) bool {
+	switch e.(type) {
+	case *ast.Subquery, *ast.Exists, *ast.InQuery:
+		return true
+	}
+	return false
+}
+
+func hasSubquery(e ast.Expr) (found bool) {
+	ast.Walk(e, func(e ast.Expr) bool {
+		found = found || isSubquery(e)
+		return !found
+	})
+	return found
+}
+
+// subqueryValue binds a scalar, EXISTS or IN subquery as a deferred column.
+func (b *binder) subqueryValue(f *frame, e ast.Expr) (_ expr.Expr, err error) {
+	key := &keySubquery{}
+	if f.block != nil && len(f.params) == 0 {
+		keys := f.block.keySubqueries
+		if i := slices.IndexFunc(keys, func(k *keySubquery) bool { return ast.Same(k.text, e) }); i >= 0 {
+			key = keys[i]
+		}
+	}
+	if key.value != nil {
+		return key.value, nil
+	}
+	switch e := e.(type) {
+	case *ast.Subquery:
+		key.value, err = b.scalarSubquery(f, e)
+	case *ast.Exists:
+		key.value, err = b.exists(f, e)
+	case *ast.InQuery:
+		key.value, err = b.inQuery(f, e)
+	}
+	return key.value, err
 }
 
 func (b *binder) scalarSubquery(f *frame, e *ast.Subquery) (expr.Expr, error) {
@@ -31,7 +90,7 @@ func (b *binder) scalarSubquery(f *frame, e *ast.Subquery) (expr.Expr, error) {
 		return nil, scalarSubqueryWidth.New("a subquery that is used as a value must have 1 column, not %d", len(columns))
 	}
 	join := &logical.Join{Kind: joinspec.Single, Right: result.node, Dependent: true}
-	b.deferred[columns[0].ID] = &deferred{node: join, outer: outer}
+	b.postpone(&deferred{node: join, outer: outer}, columns[0])
 	return columns[0], nil
 }
 
@@ -46,7 +105,7 @@ func (b *binder) exists(f *frame, e *ast.Exists) (expr.Expr, error) {
 func (b *binder) mark(name string, right logical.Node, outer []*expr.Column, keys []joinspec.Key) expr.Expr {
 	column := b.factory.New(name, types.Boolean)
 	join := &logical.Join{Kind: joinspec.Mark, Right: right, Keys: keys, Mark: column, Dependent: true}
-	b.deferred[column.ID] = &deferred{node: join, outer: outer}
+	b.postpone(&deferred{node: join, outer: outer}, column)
 	return column
 }
 
@@ -117,4 +176,30 @@ func semiJoin(left logical.Node, mark *logical.Join, negated bool) logical.Node 
 		}
 	}
 	return join
+}
+
+// settleMarks makes [NOT] IN with a subquery false, and not NULL, where it is unknown in a
+// statement's select list, as Spark does. Spark moves the filters of an outer query below
+// that choice, so in any other select list the unknown stays for them to see.
+func (b *binder) settleMarks(items []*expr.Column) {
+	for _, item := range items {
+		if d := b.pending(item); d != nil && d.alias {
+			d.node = logical.MapExpressions(d.node, func(e expr.Expr) expr.Expr { return b.settled(e, false) })
+		}
+	}
+}
+
+func (b *binder) settled(e expr.Expr, negated bool) expr.Expr {
+	switch e.(type) {
+	case *expr.Column:
+		if d, _ := b.markTest(e); d != nil && len(d.node.(*logical.Join).Keys) > 0 {
+			return &expr.Coalesce{Args: []expr.Expr{e, literal(types.BoolValue(negated))}}
+		}
+	case *expr.Not:
+		negated = !negated
+	case *expr.And, *expr.Or:
+	default:
+		negated = false
+	}
+	return expr.MapChildren(e, func(operand expr.Expr) expr.Expr { return b.settled(operand, negated) })
 }

@@ -56,7 +56,7 @@ func (b *binder) windowCall(f *frame, call *ast.Call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	node, err := b.window(f, spec)
+	node, err := b.window(f, spec, spec != call.Over)
 	if err != nil {
 		return nil, err
 	}
@@ -80,16 +80,18 @@ func (b *binder) windowCall(f *frame, call *ast.Call) (expr.Expr, error) {
 		}
 	}
 	node.Calls = []expr.WindowCall{bound}
-	b.deferred[bound.Column.ID] = &deferred{node: node}
+	b.postpone(&deferred{node: node}, bound.Column)
 	f.block.windows = append(f.block.windows, bound.Column)
 	return bound.Column, f.checkNoParams("a window function", logical.Expressions(node))
 }
 
 // window binds the partitioning and order of a window, as a node without input or calls.
-func (b *binder) window(f *frame, spec *ast.Window) (*logical.Window, error) {
-	// A named window that held a call over itself would never finish binding.
+func (b *binder) window(f *frame, spec *ast.Window, named bool) (*logical.Window, error) {
 	inner := *f
-	inner.clause, inner.windows = "the definition of a window", false
+	if named {
+		// A definition that held a call over itself would never finish binding.
+		inner.clause, inner.windows = "the WINDOW clause", false
+	}
 	partition, err := b.exprs(&inner, spec.PartitionBy...)
 	if err != nil {
 		return nil, err

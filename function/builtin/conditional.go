@@ -27,10 +27,6 @@ func conditionalFunctions(r *function.Registry) {
 			Resolve: function.Fixed(types.Boolean, types.Double), Kernel: function.Stateless(testNaN),
 		},
 		&function.Scalar{
-			Info:    info("nanvl", "nanvl(x, y)", "Returns y if x is NaN, and otherwise x.", "nanvl(double('NaN'), 1)", "1.0"),
-			Resolve: resolveNaNValue, Kernel: nanValueKernel,
-		},
-		&function.Scalar{
 			Info: info("assert_true", "assert_true(condition[, message])", "Raises an error unless the condition is true, and returns NULL.",
 				"assert_true(1 < 2)", "NULL"),
 			Resolve: function.Optional(types.Null, 1, types.Boolean, types.String).Failing(),
@@ -108,32 +104,6 @@ func testNaN(args []*vector.Vector, out *vector.Vector) error {
 	result := vector.Values[bool](out)
 	for i, f := range vector.Values[float64](args[0]) {
 		result[i] = math.IsNaN(f) && !args[0].IsNull(i)
-	}
-	return nil
-}
-
-func resolveNaNValue(env *function.Env, args []function.Arg) (function.Signature, error) {
-	t := types.Double
-	if len(args) == 2 && args[0].Type.Kind == types.KindFloat && (args[1].Type.Kind == types.KindFloat || args[1].Type.Kind == types.KindNull) {
-		t = types.Float
-	}
-	return function.Fixed(t, t, t)(env, args)
-}
-
-func nanValueKernel(call *function.Call) (function.Kernel, error) {
-	if call.Result.Kind == types.KindFloat {
-		return replaceNaNs[float32], nil
-	}
-	return replaceNaNs[float64], nil
-}
-
-func replaceNaNs[T vector.Floating](args []*vector.Vector, out *vector.Vector) error {
-	result := vector.Values[T](out)
-	for i := range result {
-		from := args[vector.Count(math.IsNaN(float64(vector.Values[T](args[0])[i])) && !args[0].IsNull(i))]
-		if result[i] = vector.Values[T](from)[i]; from.IsNull(i) {
-			out.SetNull(i)
-		}
 	}
 	return nil
 }

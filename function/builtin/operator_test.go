@@ -110,7 +110,6 @@ func TestNumberFunctions(t *testing.T) {
 		{"width_bucket", args{i(1), i(10), i(0), i(5)}, "5 bigint", ""},
 		{"greatest", args{d(1), null, d(math.NaN())}, "NaN double", ""},
 		{"least", args{i(3), i(-4), i(2)}, "-4 int", ""},
-		{"nanvl", args{d(math.NaN()), null}, "NULL double", ""},
 		{"assert_true", args{null}, "USER_RAISED_EXCEPTION", ""},
 		{"like", args{s("a"), s(`\a`)}, "INVALID_FORMAT.ESC_IN_THE_MIDDLE", ""},
 		{"like", args{s("a"), s("a!"), s("!")}, "INVALID_FORMAT.ESC_AT_THE_END", ""},

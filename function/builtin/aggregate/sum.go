@@ -43,7 +43,7 @@ func resolveTotal(result func(types.Type) types.Type) function.Resolver {
 		switch t := args[0].Type; {
 		case t.IsInteger() || t.IsInterval() || t.Kind == types.KindDecimal:
 			return t, result(t), nil
-		case t.IsFloating() || t.Kind == types.KindString || t.Kind == types.KindNull:
+		case t.IsFloating() || t.Kind == types.KindString || t.Kind == types.KindNull || t.Kind == types.KindTimestamp:
 			return types.Double, types.Double, nil
 		default:
 			return t, t, function.WrongType(args, 0, "a number or an interval")
