@@ -11,8 +11,12 @@ const (
 // lowest bit up and starting at the given bit of src, which must hold them all.
 // It returns the greatest, taken as unsigned.
 func Unpack(out []int32, src []byte, bit, width int) (greatest uint32) {
+	if width == 0 {
+		clear(out)
+		return 0
+	}
 	src, bit = src[bit>>3:], bit&7
-	if !Accelerated || width > maxVectorWidth || width == 0 || len(out) < 8 || len(src) < unpackSlack {
+	if !Accelerated || width > maxVectorWidth || len(out) < 8 || len(src) < unpackSlack {
 		return unpackGo(out, src, bit, width)
 	}
 	groups := len(out) >> 3

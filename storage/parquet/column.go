@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -157,11 +158,11 @@ func (c *column) readDictionary() error {
 	if err := c.pages.load(); err != nil {
 		return err
 	}
-	size := c.pages.size()
+	room := c.pages.size() / cmp.Or(c.leaf.width(), 4)
 	if c.leaf.physical == physicalBoolean {
-		size *= 8
+		room *= 8
 	}
-	if h.values > size {
+	if h.values > room {
 		return errTruncated
 	}
 	decoder, err := c.decoders.start(&c.pages, 0, encodingPlain, c.leaf)

@@ -44,7 +44,9 @@ type region struct{ offset, length int64 }
 
 func parseFooter(data []byte) (*footer, error) {
 	t, m := &thrift{data: data}, &footer{data: data}
+	missing := 1<<2 | 1<<3 | 1<<4
 	for f := (field{}); t.next(&f); {
+		missing &^= 1 << uint(f.id)
 		switch f.id {
 		case 2:
 			t.each(f, func(_ int, e field) { m.elements = append(m.elements, parseElement(t, e)) })
@@ -61,6 +63,9 @@ func parseFooter(data []byte) (*footer, error) {
 		default:
 			t.skip(f)
 		}
+	}
+	if missing != 0 {
+		t.fail(errMalformed)
 	}
 	return m, t.err
 }

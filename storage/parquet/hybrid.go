@@ -41,6 +41,7 @@ func (h *hybrid) take(n int) (int, error) {
 				size, h.left = room, 8*room/h.width
 			}
 		} else if size = (h.width + 7) / 8; size > room {
+			h.left, h.next = 0, len(h.data)
 			return 0, errRuns
 		} else {
 			h.value = uint32(simd.LoadBits(h.data, 8*h.next) & (1<<(8*size) - 1))

@@ -6,8 +6,8 @@ import (
 	"github.com/joinsql/joinsql/types"
 )
 
-// maxSchemaDepth keeps levels within a byte and recursion shallow.
-const maxSchemaDepth = 200
+// maxSchemaDepth keeps levels, of which a group adds at most two, within a byte.
+const maxSchemaDepth = 100
 
 // levels places a node in the stream of repetition and definition levels of any leaf below it.
 type levels struct {
@@ -65,7 +65,7 @@ func buildSchema(elements []element) (*node, []leaf, error) {
 }
 
 func (b *schemaBuilder) take() *element {
-	if len(b.elements) == 0 || b.depth > maxSchemaDepth/2 {
+	if len(b.elements) == 0 || b.depth > maxSchemaDepth {
 		b.err = errSchema
 		return &element{physical: physicalGroup}
 	}

@@ -73,16 +73,19 @@ func (t *thrift) advance(n uint64) {
 }
 
 func (t *thrift) uvarint() uint64 {
-	value, n := binary.Uvarint(t.data[t.pos:])
-	if n <= 0 {
-		if n < 0 {
+	var value uint64
+	for i, b := range t.data[t.pos:] {
+		if i == binary.MaxVarintLen64 {
 			t.fail(errMalformed)
+			return 0
 		}
-		t.fail(errTruncated)
-		return 0
+		if value |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
+			t.pos += i + 1
+			return value
+		}
 	}
-	t.pos += n
-	return value
+	t.fail(errTruncated)
+	return 0
 }
 
 func (t *thrift) varint() int64 {

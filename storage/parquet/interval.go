@@ -1,0 +1,58 @@
+package parquet
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/joinsql/joinsql/types"
+)
+
+// restoreIntervals relabels the integers that are intervals, which Parquet cannot
+// say, by the schema in JSON that Spark adds to a footer.
+func (n *node) restoreIntervals(schema string) {
+	var sparkType any
+	if strings.Contains(schema, `"interval `) && json.Unmarshal([]byte(schema), &sparkType) == nil {
+		n.relabel(sparkType)
+	}
+}
+
+// relabel takes the node's type in Spark's schema, which is a name or an object.
+func (n *node) relabel(sparkType any) {
+	object, _ := sparkType.(map[string]any)
+	var parts []any
+	switch n.typ.Kind {
+	case types.KindInt, types.KindBigInt:
+		name, _ := sparkType.(string)
+		if interval, ok := intervalNamed(name); ok && interval.Physical() == n.typ.Physical() {
+			n.typ = interval
+		}
+	case types.KindArray:
+		parts = append(parts, object["elementType"])
+	case types.KindMap:
+		parts = append(parts, object["keyType"], object["valueType"])
+	case types.KindStruct:
+		fields, _ := object["fields"].([]any)
+		for _, field := range fields {
+			member, _ := field.(map[string]any)
+			parts = append(parts, member["type"])
+		}
+	}
+	if len(parts) != len(n.children) {
+		return
+	}
+	for i, child := range n.children {
+		child.relabel(parts[i])
+		n.typ.Fields[i].Type = child.typ
+	}
+}
+
+func intervalNamed(name string) (types.Type, bool) {
+	for from := types.Year; from <= types.Second; from++ {
+		for to := from; to <= types.Second && (from > types.Month || to <= types.Month); to++ {
+			if t := types.Interval(from, to); t.String() == name {
+				return t, true
+			}
+		}
+	}
+	return types.Type{}, false
+}
