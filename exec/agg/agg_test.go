@@ -320,7 +320,7 @@ func TestKeysAtTheEndsOfTheirRange(t *testing.T) {
 func TestKeysWithOneHashStayApart(t *testing.T) {
 	account := memory.NewPool(1 << 20).NewAccount()
 	defer account.Close()
-	table := newTable(newKeyLayout([]types.Type{types.Int}), 1, account.Reserve(memory.Working, nil))
+	table := newTable(newKeyLayout([]types.Type{types.Int}), 1, allocator{Reservation: account.Reserve(memory.Working, nil)})
 	keys, ids := keyRows{words: []uint64{7, 8, 7, 9, 8}, stride: 1}, make([]int32, 5)
 	for range 2 {
 		table.find(&prober{}, &keys, slices.Repeat([]uint64{math.MaxUint64}, 5), ids)

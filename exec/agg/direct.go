@@ -14,14 +14,15 @@ import (
 // number: a dictionary code, or an integer's distance from the start of its
 // range. It is a cache in front of a table, filled as keys turn up.
 type directIndex struct {
-	memory *memory.Reservation
+	memory allocator
 	limit  int // of entries
 	off    bool
 
 	axes    []axis
-	entries []int32 // a group's number plus one, or zero
-	stale   bool    // an axis has changed since the entries were filled
-	credit  int     // rows seen, less those that paid for clearing the entries
+	block   []uint64 // holds the entries
+	entries []int32  // a group's number plus one, or zero
+	stale   bool     // an axis has changed since the entries were filled
+	credit  int      // rows seen, less those that paid for clearing the entries
 
 	places  []int32 // the entry of each row
 	numbers []int32
@@ -73,7 +74,7 @@ func (d *directIndex) lookup(g *grouper, keys []*vector.Vector, ids []int32) boo
 		for i, place := range places {
 			d.numbers[i] = place >> 1
 		}
-		simd.Prefetch(memory.Cast[uint64](d.entries), d.numbers, 1)
+		simd.Prefetch(d.block, d.numbers, 1)
 	}
 	if !d.read(places, ids) {
 		d.fill(g, keys, places, ids)
@@ -169,14 +170,14 @@ func (d *directIndex) clear(size int) bool {
 	}
 	d.credit -= cost
 	d.stale = false
-	size += size & 1 // so that the entries can be prefetched as words
-	if size > cap(d.entries) {
-		memory.Free(d.memory, d.entries)
-		d.entries = memory.Make[int32](d.memory, size)
-		return true
+	if words := (size + 1) / 2; words > cap(d.block) {
+		d.memory.free(d.block)
+		d.block = d.memory.zeros(words)
+	} else {
+		d.block = d.block[:words]
+		clear(d.block)
 	}
-	d.entries = d.entries[:size]
-	clear(d.entries)
+	d.entries = memory.Cast[int32](d.block)
 	return true
 }
 
@@ -274,7 +275,7 @@ func (a *axis) widen(values []int64, validity vector.Bitmap, limit int) bool {
 
 // close frees the index for good.
 func (d *directIndex) close() {
-	memory.Free(d.memory, d.entries)
+	d.memory.free(d.block)
 	for _, a := range d.axes {
 		if a.distinct != nil {
 			a.distinct.direct.close()

@@ -57,7 +57,9 @@ func newGrouping(op pipeline.Operator, s *shape, width int, ordered bool, flushP
 	return g
 }
 
-func (g *grouping) newTable() *table { return newTable(g.shape.keys, g.shape.stride, g.memory) }
+func (g *grouping) newTable() *table {
+	return newTable(g.shape.keys, g.shape.stride, allocator{g.memory, g.localBudget >= roomyBudget})
+}
 
 func (g *grouping) close() {
 	g.memory.Close()

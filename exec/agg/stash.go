@@ -41,7 +41,6 @@ func (g *grouping) newStash() *stash {
 
 // take adds the groups of t, whose long strings and blobs it keeps. t must be emptied next.
 func (s *stash) take(w *worker, t *table) {
-	s.arena.Grow(int64(t.heapBytes + t.blobBytes))
 	s.rows += t.count
 	step := w.shape.segmentRows() + vector.BatchSize
 	for start := 0; start < t.count; start += step {
@@ -53,6 +52,7 @@ func (s *stash) take(w *worker, t *table) {
 		takeRows(sorted.words, src.words, src.stride, w.order)
 		s.segments = append(s.segments, sorted)
 	}
+	s.arena.Grow(t.disown())
 }
 
 // sortByPartition puts the rows in order, stably, and fills starts.

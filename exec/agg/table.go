@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/joinsql/joinsql/function"
-	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -37,7 +36,7 @@ func (r *groupRows) slice(start, n int) groupRows {
 type table struct {
 	groupRows
 	keys   *keyLayout
-	memory *memory.Reservation
+	memory allocator
 
 	slots []uint64
 	shift int // of a hash, to its first slot
@@ -57,8 +56,8 @@ const (
 	largestHeapBlock = 1 << 20
 )
 
-func newTable(keys *keyLayout, stride int, r *memory.Reservation) *table {
-	return &table{groupRows: groupRows{keyRows: keyRows{stride: stride}, blobs: &function.Blobs{}}, keys: keys, memory: r}
+func newTable(keys *keyLayout, stride int, a allocator) *table {
+	return &table{groupRows: groupRows{keyRows: keyRows{stride: stride}, blobs: &function.Blobs{}}, keys: keys, memory: a}
 }
 
 // prober is the scratch space of one executor's searches.
@@ -151,7 +150,7 @@ func (t *table) growDirectory(n int) {
 	if size <= len(t.slots) {
 		return
 	}
-	slots, shift := memory.Make[uint64](t.memory, size), 64-bits.TrailingZeros(uint(size))
+	slots, shift := t.memory.zeros(size), 64-bits.TrailingZeros(uint(size))
 	for _, slot := range t.slots {
 		at := slot >> (shift & 63)
 		for slot != 0 && slots[at] != 0 {
@@ -159,18 +158,18 @@ func (t *table) growDirectory(n int) {
 		}
 		slots[at] |= slot
 	}
-	memory.Free(t.memory, t.slots)
+	t.memory.free(t.slots)
 	t.slots, t.shift = slots, shift
 }
 
-// wordsFor returns the capacity of the rows of n groups. It grows in long steps while that wastes little.
+// wordsFor returns the capacity of the rows of n groups.
 func (t *table) wordsFor(n int) int {
 	need, have := n*t.stride, cap(t.words)
 	if need <= have {
 		return have
 	}
-	if have < cachedWords && t.memory.Fits(64*8*cachedWords) {
-		return max(need, 4*have)
+	if t.memory.roomy {
+		return max(need, min(4*have, have+32*hugePageWords), 2*have) // pages that are never touched cost nothing
 	}
 	return max(need, 2*have)
 }
@@ -179,7 +178,12 @@ func (t *table) wordsFor(n int) int {
 func (t *table) extend(n int) []uint64 {
 	start := len(t.words)
 	t.count += n
-	t.words = memory.Extend(t.memory, t.words, t.wordsFor(t.count))[:t.count*t.stride]
+	if size := t.wordsFor(t.count); size > cap(t.words) {
+		grown := append(t.memory.make(size)[:0], t.words...)
+		t.memory.free(t.words)
+		t.words = grown
+	}
+	t.words = t.words[:t.count*t.stride]
 	return t.words[start:]
 }
 
@@ -212,17 +216,20 @@ func (t *table) keepStrings(added []uint64, buffers [][][]byte) {
 
 func (t *table) keep(s []byte) vector.View {
 	if len(t.heap) == 0 || len(s) > len(t.heap[len(t.heap)-1])-t.heapUsed {
-		size := max(len(s), min(max(firstHeapBlock, t.heapBytes), largestHeapBlock))
-		t.memory.Grow(int64(size))
-		t.heap, t.heapUsed, t.heapBytes = append(t.heap, make([]byte, size)), 0, t.heapBytes+size
-		t.buffers = vector.Sized(t.buffers, t.keys.strings)
-		for k := range t.buffers {
-			t.buffers[k] = t.heap
-		}
+		t.addHeapBlock(make([]byte, max(len(s), min(max(firstHeapBlock, 2*t.heapBytes), largestHeapBlock))))
 	}
 	block, offset := len(t.heap)-1, t.heapUsed
 	t.heapUsed += copy(t.heap[block][offset:], s)
 	return vector.MakeView(s, block, offset)
+}
+
+func (t *table) addHeapBlock(block []byte) {
+	t.memory.Grow(int64(len(block)))
+	t.heap, t.heapUsed, t.heapBytes = append(t.heap, block), 0, t.heapBytes+len(block)
+	t.buffers = vector.Sized(t.buffers, t.keys.strings)
+	for k := range t.buffers {
+		t.buffers[k] = t.heap
+	}
 }
 
 // reserveBlobs brings the reservation up to date after states have changed.
@@ -235,7 +242,7 @@ func (t *table) reserveBlobs() {
 
 // size returns the bytes that the table holds.
 func (t *table) size() int64 {
-	return int64(8*(cap(t.words)+len(t.slots)) + t.heapBytes + t.blobBytes)
+	return int64(8*(cap(t.words)+cap(t.slots)) + t.heapBytes + t.blobBytes)
 }
 
 // growth returns the most bytes of rows and slots that n more groups make the table allocate.
@@ -250,26 +257,36 @@ func (t *table) growth(n int) int64 {
 	return 8 * int64(words)
 }
 
-// reset empties the table, and keeps its rows and slots for the next groups.
+// reset empties the table, and keeps most of its memory for the next groups.
 func (t *table) reset() {
 	clear(t.words)
 	clear(t.slots)
-	t.blobs = &function.Blobs{} // a stash may have the old ones
-	t.memory.Shrink(int64(t.heapBytes + t.blobBytes))
-	t.words, t.count, t.buffers = t.words[:0], 0, nil
-	t.heap, t.heapBytes, t.blobBytes = nil, 0, 0
+	t.words, t.count = t.words[:0], 0
+	heap := t.heap
+	if t.disown(); len(heap) > 0 {
+		t.addHeapBlock(heap[len(heap)-1])
+	}
+}
+
+// disown gives up the long strings and blobs, which the rows still refer to, and returns their size.
+func (t *table) disown() (size int64) {
+	size = int64(t.heapBytes + t.blobBytes)
+	t.memory.Shrink(size)
+	t.heap, t.buffers, t.heapBytes = nil, nil, 0
+	t.blobs, t.blobBytes = &function.Blobs{}, 0
+	return size
 }
 
 // freeDirectory leaves a table whose groups can only be read.
 func (t *table) freeDirectory() {
-	memory.Free(t.memory, t.slots)
+	t.memory.free(t.slots)
 	t.slots = nil
 }
 
 // free empties the table and gives up its memory.
 func (t *table) free() {
 	t.freeDirectory()
-	memory.Free(t.memory, t.words)
-	t.words = nil
-	t.reset()
+	t.memory.free(t.words)
+	t.words, t.count = nil, 0
+	t.disown()
 }

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 
 	"github.com/joinsql/joinsql/function"
@@ -55,9 +56,9 @@ func resolveExtremeBy(_ *function.Env, args []function.Arg) (function.Signature,
 func (d direction) newExtreme(c *call) (accumulator, error) {
 	switch t := c.Args[0].Type; {
 	case t.Physical().FitsInt64() || t.IsFloating():
-		return &numberExtreme{flip: -uint64(vector.Count(d == least))}, nil
+		return &numberExtreme{flip: d.flip()}, nil
 	case t.Physical() == types.PhysBytes:
-		return stringExtreme{d}, nil
+		return &stringExtreme{direction: d}, nil
 	}
 	return d.newExtremeBy(c)
 }
@@ -67,7 +68,7 @@ func (d direction) newExtremeBy(*call) (accumulator, error) { return &packedExtr
 // numberExtreme maps numbers to unsigned ranks, of which the greatest is the
 // best. Its state is that rank and whether a value was seen.
 type numberExtreme struct {
-	flip    uint64 // all ones for min
+	flip    uint64
 	widened []int64
 }
 
@@ -124,35 +125,57 @@ func (a *numberExtreme) Result(s states, ids []int32, out *vector.Vector) error 
 	return nil
 }
 
-// stringExtreme keeps the best string as its blob.
-type stringExtreme struct{ direction direction }
+// stringExtreme keeps the best string as its blob, and the rank of that in its second word.
+type stringExtreme struct {
+	direction direction
+	ranks     []uint64
+}
 
-func (stringExtreme) Layout() function.Layout { return function.Layout{Words: 1, Blob: true} }
+func (*stringExtreme) Layout() function.Layout { return function.Layout{Words: 2, Blob: true} }
 
-func (a stringExtreme) offer(s states, id int32, value []byte) {
+// flip returns what turns the order of unsigned numbers into one in which the best is the greatest.
+func (d direction) flip() uint64 { return -uint64(vector.Count(d == least)) }
+
+// prefix returns the first 8 bytes of s as a number of the same order.
+func prefix(s []byte) uint64 {
+	if len(s) >= 8 {
+		return binary.BigEndian.Uint64(s)
+	}
+	var padded [8]byte
+	copy(padded[:], s)
+	return binary.BigEndian.Uint64(padded[:])
+}
+
+func (a *stringExtreme) offer(s *states, id int32, value []byte, rank uint64) {
 	if best := s.Blob(id); !s.HasBlob(id) || bytes.Compare(value, best) == int(a.direction) {
 		s.SetBlob(id, append(best[:0], value...))
+		s.At(id)[1] = rank
 	}
 }
 
-func (a stringExtreme) Add(s states, groups *function.Groups, args []*vector.Vector) {
+func (a *stringExtreme) Add(s states, groups *function.Groups, args []*vector.Vector) {
 	views, buffers, validity := vector.Values[vector.View](args[0]), args[0].Buffers(), args[0].Validity()
+	a.ranks = vector.Sized(a.ranks, len(views))
+	ranks, flip := a.ranks, a.direction.flip()
+	for i := range views { // a loop of its own, so that its cache misses overlap
+		ranks[i] = prefix(views[i].Bytes(buffers)) ^ flip
+	}
 	for i, id := range groups.IDs {
-		if present(validity, i) != 0 {
-			a.offer(s, id, views[i].Bytes(buffers))
+		if ranks[i] >= s.At(id)[1] && present(validity, i) != 0 {
+			a.offer(&s, id, views[i].Bytes(buffers), ranks[i])
 		}
 	}
 }
 
-func (a stringExtreme) Merge(s states, targets []int32, from states, sources []int32) {
+func (a *stringExtreme) Merge(s states, targets []int32, from states, sources []int32) {
 	for i, source := range sources {
-		if from.HasBlob(source) {
-			a.offer(s, targets[i], from.Blob(source))
+		if rank := from.At(source)[1]; rank >= s.At(targets[i])[1] && from.HasBlob(source) {
+			a.offer(&s, targets[i], from.Blob(source), rank)
 		}
 	}
 }
 
-func (stringExtreme) Result(s states, ids []int32, out *vector.Vector) error {
+func (*stringExtreme) Result(s states, ids []int32, out *vector.Vector) error {
 	for i, id := range ids {
 		if s.HasBlob(id) {
 			out.SetBytes(i, s.Blob(id))
