@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/parser/ast"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/parquet"
+)
+
+const unknownFormat sqlerr.Class = "DATA_SOURCE_NOT_FOUND"
+
+// fileFormat is one kind of file, and the names that it goes by.
+type fileFormat struct {
+	name       string   // after USING or STORED AS, and before a `path`
+	classes    []string // the simple names of Hive's SerDe and InputFormat classes for it
+	extensions []string // without the dot
+	magic      string   // how its files start, if they all do alike
+	reader     func(storage.Options) (storage.Format, error)
+	encoder    func(storage.Options) (storage.Encoder, error) // nil if it is only read
+}
+
+// Names of formats that statements imply.
+const (
+	defaultFormat  = "parquet"
+	hiveTextFormat = "textfile" // of ROW FORMAT DELIMITED
+)
+
+// fileFormats is the one place where formats are wired in.
+var fileFormats = []fileFormat{
+	{
+		name: "parquet", classes: []string{"ParquetHiveSerDe", "MapredParquetInputFormat"},
+		extensions: []string{"parquet", "parq", "pq"}, magic: "PAR1",
+		reader: func(o storage.Options) (storage.Format, error) { return parquet.Format{Zone: o.Zone}, nil },
+	},
+}
+
+func findFormat(matches func(fileFormat) bool) *fileFormat {
+	if i := slices.IndexFunc(fileFormats, matches); i >= 0 {
+		return &fileFormats[i]
+	}
+	return nil
+}
+
+// formatNamed finds a format by its name or by that of a Hive class.
+func formatNamed(name string) (*fileFormat, error) {
+	simple := name[strings.LastIndexByte(name, '.')+1:]
+	f := findFormat(func(f fileFormat) bool { return strings.EqualFold(f.name, name) || slices.Contains(f.classes, simple) })
+	if f != nil {
+		return f, nil
+	}
+	var names []string
+	for _, f := range fileFormats {
+		names = append(names, f.name)
+	}
+	return nil, unknownFormat.New("there is no file format named %s", name).WithHint("The formats are %s", strings.Join(names, ", "))
+}
+
+// declaredFormat returns the format that some clauses name or imply, and its options.
+func declaredFormat(n *ast.Storage) (*fileFormat, map[string]string, error) {
+	options, name := map[string]string{}, defaultFormat
+	if n.RowFormat != nil {
+		name = hiveTextFormat
+		maps.Copy(options, lowerKeys(propertyMap(n.RowFormat.Properties)))
+	}
+	maps.Copy(options, lowerKeys(propertyMap(n.Options)))
+	switch {
+	case n.RowFormat != nil && n.RowFormat.Serde != "":
+		name = n.RowFormat.Serde
+	case n.StoredAs != "":
+		name = n.StoredAs
+	case n.InputFormat != "":
+		name = n.InputFormat
+	case n.Using == "hive" && options["fileformat"] != "":
+		name = options["fileformat"]
+	case n.Using == "hive":
+		name = hiveTextFormat
+	case n.Using != "":
+		name = n.Using
+	}
+	f, err := formatNamed(name)
+	return f, options, err
+}
+
+func propertyMap(properties []ast.Property) map[string]string {
+	values := map[string]string{}
+	for _, p := range properties {
+		values[p.Key] = p.Value
+	}
+	return values
+}
+
+func lowerKeys(values map[string]string) map[string]string {
+	lower := map[string]string{}
+	for key, value := range values {
+		lower[strings.ToLower(key)] = value
+	}
+	return lower
+}
+
+// formatOfFile tells a file's format by the last extension that it knows, or else by its first bytes.
+func formatOfFile(file *storage.File) (*fileFormat, error) {
+	for _, extension := range slices.Backward(strings.Split(strings.ToLower(filepath.Base(file.Path)), ".")[1:]) {
+		if f := findFormat(func(f fileFormat) bool { return slices.Contains(f.extensions, extension) }); f != nil {
+			return f, nil
+		}
+	}
+	handle, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer handle.Close()
+	start, err := io.ReadAll(io.LimitReader(handle, 16))
+	if err != nil {
+		return nil, file.Errorf("%w", err)
+	}
+	if f := findFormat(func(f fileFormat) bool { return f.magic != "" && strings.HasPrefix(string(start), f.magic) }); f != nil {
+		return f, nil
+	}
+	return nil, unknownFormat.New("cannot tell the format of %s", file.Path).WithHint("Name it in SQL, as in csv.`path`")
+}
+
+func (f *fileFormat) newEncoder(options storage.Options) (storage.Encoder, error) {
+	if f.encoder == nil {
+		return nil, sqlerr.Unsupported.New("%s files can be read but not written", f.name)
+	}
+	return f.encoder(options)
+}
