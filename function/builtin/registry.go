@@ -29,6 +29,14 @@ func Registry() *function.Registry {
 			aggregate.Functions,
 			windowFunctions,
 			datetimeFunctions,
+			substringFunctions,
+			concatFunctions,
+			searchFunctions,
+			letterCaseFunctions,
+			hashFunctions,
+			constructorFunctions,
+			accessFunctions,
+			generatorFunctions,
 		)
 	})
 	return registry

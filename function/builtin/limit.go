@@ -1,0 +1,42 @@
+package builtin
+
+import (
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Functions whose results can be far larger than their arguments stop at these
+// sizes, for one value and for the values of one batch together.
+const (
+	maxStringBytes   = 128 << 20
+	maxBatchBytes    = 1 << 30
+	maxArrayLength   = 1 << 25
+	maxBatchElements = 1 << 27
+)
+
+// checkStringSize returns an error unless a string of that many bytes may be made.
+func checkStringSize(size int) error {
+	if size > maxStringBytes {
+		return sqlerr.PastLimit.New("a string of %d bytes is past the limit of %d for one value", size, maxStringBytes)
+	}
+	return nil
+}
+
+// checkStringRoom is checkStringSize for a string that is to be added to out.
+func checkStringRoom(out *vector.Vector, size int) error {
+	if size <= maxStringBytes && size > maxBatchBytes/vector.BatchSize/2 && out.Size()+size > maxBatchBytes {
+		return sqlerr.PastLimit.New("the strings made for one batch of rows are past the limit of %d bytes", maxBatchBytes)
+	}
+	return checkStringSize(size)
+}
+
+// checkArrayRoom returns an error unless an array of that length may follow the elements that a batch has.
+func checkArrayRoom(elements, length int) error {
+	switch {
+	case length > maxArrayLength:
+		return sqlerr.PastLimit.New("an array of %d elements is past the limit of %d for one value", length, maxArrayLength)
+	case elements+length > maxBatchElements:
+		return sqlerr.PastLimit.New("the arrays made for one batch of rows are past the limit of %d elements", maxBatchElements)
+	}
+	return nil
+}
