@@ -28,7 +28,7 @@ func removeDistinct(_ *Context, a *logical.Aggregate) logical.Node {
 func removeInnerDistinct(_ *Context, n logical.Node) logical.Node {
 	switch n := n.(type) {
 	case *logical.Aggregate:
-		if all(n.Calls, func(call expr.AggregateCall) bool { return call.Distinct || call.Func.IgnoresDuplicates }) && !hasVolatile(n) {
+		if ignoresDuplicates(n) {
 			return logical.MapInputs(n, withDuplicates)
 		}
 	case *logical.Join:

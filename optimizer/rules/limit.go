@@ -34,27 +34,40 @@ func pushLimit(_ *Context, l *logical.Limit) logical.Node {
 	return l
 }
 
-// limitInputs repeats a limit on those inputs of a union or join of which every row is output.
-func limitInputs(_ *Context, l *logical.Limit) logical.Node {
+// limitInputs repeats a limit, with its sort if it has one, on those inputs
+// of a union or join of which every row is output.
+func limitInputs(c *Context, l *logical.Limit) logical.Node {
 	if l.Count == logical.NoLimit {
 		return l
 	}
-	return logical.MapInputs(l, func(n logical.Node) logical.Node { return limitSources(n, l.Count+l.Offset) })
+	return logical.MapInputs(l, func(n logical.Node) logical.Node {
+		if sort, ok := n.(*logical.Sort); ok {
+			return logical.MapInputs(n, func(n logical.Node) logical.Node { return c.limitSources(n, l.Count+l.Offset, sort.Keys) })
+		}
+		return c.limitSources(n, l.Count+l.Offset, nil)
+	})
 }
 
-func limitSources(n logical.Node, rows int64) logical.Node {
+// limitSources returns n with fewer input rows, given that only its first rows in the order matter.
+func (c *Context) limitSources(n logical.Node, rows int64, order []expr.SortKey) logical.Node {
 	limit := func(input logical.Node) logical.Node {
-		if deeper := limitSources(input, rows); deeper != input {
+		if deeper := c.limitSources(input, rows, order); deeper != input {
 			return deeper
+		}
+		if order != nil {
+			input = &logical.Sort{Input: input, Keys: order}
 		}
 		return &logical.Limit{Input: input, Count: rows}
 	}
 	switch n := n.(type) {
 	case *logical.Union:
-		return logical.MapInputs(n, limit)
+		if order == nil {
+			return logical.MapInputs(n, limit)
+		}
 	case *logical.Join:
 		for _, s := range joinspec.Sides {
-			if n.Kind != joinspec.Anti && !n.Kind.DropsUnmatched(s) && n.Kind.DropsUnmatched(s.Other()) {
+			keepsAll := n.Kind != joinspec.Anti && !n.Kind.DropsUnmatched(s) && n.Kind.DropsUnmatched(s.Other())
+			if keepsAll && all(order, func(key expr.SortKey) bool { return isMovable(key.Expr, c.columns(n.Input(s))) }) {
 				return n.WithInput(s, limit(n.Input(s)))
 			}
 		}

@@ -84,6 +84,7 @@ var refinements = slices.Concat(preparations, []Rule{
 	on("pushFilterIntoWith", eachNodeOnce, pushFilterIntoWith),
 	on("limitInputs", eachNodeOnce, limitInputs),
 	on("fuseAggregates", wholePlan, fuseAggregates),
+	on("avoidDuplicates", wholePlan, avoidDuplicates),
 	on("aggregateBeforeExpand", eachNodeOnce, aggregateBeforeExpand),
 	on("stackDistinct", eachNodeOnce, stackDistinct),
 })
