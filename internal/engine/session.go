@@ -84,7 +84,7 @@ func (s *Session) Execute(ctx context.Context, request *Request) error {
 	if err = st.execute(text.Text); err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return Relocate(err, request.SQL, text.Original)
+	return relocate(err, request.SQL, text.Original)
 }
 
 func (s *Session) begin(ctx context.Context, request *Request) *statement {
@@ -94,8 +94,15 @@ func (s *Session) begin(ctx context.Context, request *Request) *statement {
 	return &statement{ctx: ctx, db: s.db, session: s, request: request, settings: s.settings, env: env}
 }
 
-// Relocate returns err with its place, if it has one, moved into another text.
-func Relocate(err error, text string, move func(sqlerr.Span) sqlerr.Span) error {
+// InScript returns the error of one of a script's statements, with its place in the script.
+func InScript(err error, script string, source parser.Source) error {
+	return relocate(err, script, func(s sqlerr.Span) sqlerr.Span {
+		return sqlerr.Span{Start: source.Offset + s.Start, End: source.Offset + s.End}
+	})
+}
+
+// relocate returns err with its place, if it has one, moved into another text.
+func relocate(err error, text string, move func(sqlerr.Span) sqlerr.Span) error {
 	e, ok := errors.AsType[*sqlerr.Error](err)
 	if !ok || e.Span == (sqlerr.Span{}) {
 		return err

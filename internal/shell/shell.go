@@ -16,7 +16,6 @@ import (
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/internal/engine"
 	"github.com/joinsql/joinsql/internal/shell/render"
-	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser"
 )
 
@@ -97,9 +96,7 @@ func (sh *Shell) RunScript(ctx context.Context, name, script string) error {
 		if err == nil {
 			continue
 		}
-		failure := &ScriptError{Name: name, Err: engine.Relocate(err, script, func(s sqlerr.Span) sqlerr.Span {
-			return sqlerr.Span{Start: source.Offset + s.Start, End: source.Offset + s.End}
-		})}
+		failure := &ScriptError{Name: name, Err: engine.InScript(err, script, source)}
 		if name != "" || len(sources) > 1 && strings.Contains(script, "\n") {
 			failure.Line = strings.Count(script[:source.Offset], "\n") + 1
 		}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/rivo/uniseg"
 
 	"github.com/joinsql/joinsql/exec/pipeline"
@@ -107,35 +105,42 @@ func (p *tablePrinter) draw() error {
 	widths := p.fit(names)
 	p.hidden = max(p.hidden, len(names)-len(widths))
 
-	t, style := table.NewWriter(), table.StyleLight
-	style.Format.Header = text.FormatDefault
-	t.SetStyle(style)
-	var configs []table.ColumnConfig
-	for c := range widths {
-		if p.header.Columns[c].Type.IsNumeric() {
-			configs = append(configs, table.ColumnConfig{Number: c + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
-		}
-	}
-	t.SetColumnConfigs(configs)
-	t.AppendHeader(p.row(names, widths, Bold))
+	var out strings.Builder
+	drawRule(&out, widths, "┌─", "─┬─", "─┐\n")
+	p.drawRow(&out, names, widths, Bold)
+	drawRule(&out, widths, "├─", "─┼─", "─┤\n")
 	for _, cells := range p.page {
-		t.AppendRow(p.row(cells, widths, Plain))
+		p.drawRow(&out, cells, widths, Plain)
 	}
+	drawRule(&out, widths, "└─", "─┴─", "─┘\n")
 	p.page = nil
-	_, err := io.WriteString(p.w, t.Render()+"\n")
+	_, err := io.WriteString(p.w, out.String())
 	return err
 }
 
-func (p *tablePrinter) row(cells []cell, widths []int, style Style) table.Row {
-	row := make(table.Row, len(widths))
+func drawRule(out *strings.Builder, widths []int, left, middle, right string) {
+	parts := make([]string, len(widths))
 	for c, width := range widths {
+		parts[c] = strings.Repeat("─", width)
+	}
+	out.WriteString(left + strings.Join(parts, middle) + right)
+}
+
+// drawRow measures whole graphemes: table libraries that add up runes misalign flags and joined emoji.
+func (p *tablePrinter) drawRow(out *strings.Builder, cells []cell, widths []int, style Style) {
+	for c, width := range widths {
+		text, style := Cut(cells[c].text, width), style
 		if cells[c].null {
-			row[c] = Faint.If(p.Color).Apply(cells[c].text)
+			style = Faint
+		}
+		padding := strings.Repeat(" ", max(0, width-uniseg.StringWidth(text)))
+		if text = style.If(p.Color).Apply(text); p.header.Columns[c].Type.IsNumeric() {
+			out.WriteString("│ " + padding + text + " ")
 		} else {
-			row[c] = style.If(p.Color).Apply(Cut(cells[c].text, width))
+			out.WriteString("│ " + text + padding + " ")
 		}
 	}
-	return row
+	out.WriteString("│\n")
 }
 
 // fit returns the widths of the columns that are shown. The widest texts are
