@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/joinsql/joinsql/expr"
-	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/planner/logical"
 	"github.com/joinsql/joinsql/types"
 )
@@ -83,14 +82,16 @@ func (l *lifter) liftKeys(keys []expr.SortKey) {
 
 // aggregate plans the grouping of a block.
 func (b *binder) aggregate(input logical.Node, blk *block) (logical.Node, *lifter, error) {
-	calls := blk.aggregates.calls
-	input = b.supply(input, slices.Concat(blk.keys.list, callOperands(calls...))...)
 	values, err := mapAll(blk.keys.list, b.groupable)
 	if err != nil {
 		return nil, nil, err
 	}
-	keys := b.assign(logical.ColumnSet(input), values)
-	node := &logical.Aggregate{Input: input, Keys: keys, Calls: calls}
+	if blk.outermost {
+		values = expr.MapAll(values, b.settleMarks)
+	}
+	node := logical.MapExpressions(&logical.Aggregate{Calls: blk.aggregates.calls}, b.settleMarks).(*logical.Aggregate)
+	input = b.supply(input, slices.Concat(values, callOperands(node.Calls...))...)
+	node.Input, node.Keys = input, b.assign(logical.ColumnSet(input), values)
 	var id *expr.Column
 	if blk.sets != nil {
 		node, id = b.expandSets(node, blk.sets)
@@ -117,21 +118,12 @@ func (b *binder) assign(input expr.ColumnSet, list []expr.Expr) []expr.Assignmen
 	return items
 }
 
-// groupable returns a key in the form that is grouped by: a map with its entries sorted.
-func (b *binder) groupable(key expr.Expr) (_ expr.Expr, err error) {
-	t := key.Type()
-	if t.Orderable() {
+// groupable returns a key in the form that is grouped by: with the entries of its maps sorted.
+func (b *binder) groupable(key expr.Expr) (expr.Expr, error) {
+	if key.Type().Orderable() {
 		return key, nil
 	}
-	if t.Kind != types.KindMap || !t.Element().Orderable() {
-		return nil, sqlerr.Unsupported.New("grouping by %s, which has a map within it, is not supported", t.SQL())
-	}
-	for _, step := range [...]string{"map_entries", "sort_array", "map_from_entries"} {
-		if key, err = b.apply(step, key); err != nil {
-			return nil, err
-		}
-	}
-	return key, nil
+	return b.apply("map_sort", key)
 }
 
 // expandSets makes an aggregate group by several sets of its keys. Each input row is repeated

@@ -19,7 +19,8 @@ const (
 // block is a SELECT whose clauses after WHERE are bound, and not yet planned.
 type block struct {
 	lexical
-	input *scope
+	input     *scope
+	outermost bool // its result is the statement's
 
 	outputs *scope        // the select items
 	spans   []sqlerr.Span // of each item
@@ -70,7 +71,7 @@ func (b *binder) selectBlock(lex lexical, s *ast.Select, order ordering) (relati
 	}
 	input := b.filter(from.node, where)
 
-	blk := &block{lexical: lex, input: from.scope, outputs: &scope{}, keySubqueries: keySubqueries(s.GroupBy)}
+	blk := &block{lexical: lex, input: from.scope, outermost: s == b.outermost, outputs: &scope{}, keySubqueries: keySubqueries(s.GroupBy)}
 	if err := b.bindClauses(blk, s); err != nil {
 		return relation{}, err
 	}
@@ -163,8 +164,10 @@ func (b *binder) planBlock(node logical.Node, blk *block, s *ast.Select, order o
 			return nil, err
 		}
 	}
-	if s == b.outermost {
-		b.settleMarks(blk.outputs.columns())
+	for _, item := range blk.outputs.fields {
+		if d := b.pending(item.column); blk.outermost && d != nil && d.alias {
+			d.node = logical.MapExpressions(d.node, b.settleMarks)
+		}
 	}
 	node = b.filter(node, blk.having)
 	node = b.supply(node, blk.generators...)
@@ -211,6 +214,10 @@ func liftBlock(l *lifter, blk *block, s *ast.Select, order ordering) error {
 	}
 	if l.liftKeys(blk.order); l.stray != nil {
 		return ungrouped(order.span())
+	}
+	// A window is computed even if no clause reads it, as with typeof(rank() OVER ..).
+	if blk.windows = expr.MapAll(blk.windows, l.lift); l.stray != nil {
+		return ungrouped(s.Span)
 	}
 	return nil
 }

@@ -37,6 +37,7 @@ func Registry() *function.Registry {
 			constructorFunctions,
 			accessFunctions,
 			generatorFunctions,
+			mapSortFunctions,
 		)
 	})
 	return registry
