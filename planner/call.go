@@ -136,7 +136,7 @@ func (b *binder) lambda(f *frame, fn *function.Scalar, before []expr.Expr, lambd
 			WithHint("Write %s", fn.Usage)
 	}
 	if len(lambda.Params) > len(offered) {
-		return nil, lambdaArity.New("this lambda of `%s` takes at most %d parameters", fn.Name(), len(offered))
+		return nil, lambdaArity.New("this lambda of `%s` takes at most %s", fn.Name(), counted(len(offered), "parameter"))
 	}
 	params := make([]*expr.Column, len(lambda.Params))
 	for i, param := range lambda.Params {

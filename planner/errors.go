@@ -1,6 +1,18 @@
 package planner
 
-import "github.com/joinsql/joinsql/internal/sqlerr"
+import (
+	"strconv"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+)
+
+// counted returns "1 column", "2 columns" and the like.
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
 
 // Names.
 const (

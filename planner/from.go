@@ -90,7 +90,7 @@ func (b *binder) rename(r relation, alias ast.TableAlias) (relation, error) {
 		return relation{r.node, &scope{fields: fields}}, nil
 	}
 	if len(alias.Columns) != len(fields) {
-		return relation{}, aliasArity.At(alias.Span, "`%s` has %d columns, but %d names are given", alias.Name, len(fields), len(alias.Columns))
+		return relation{}, aliasArity.At(alias.Span, "`%s` has %s, and its alias names %d", alias.Name, counted(len(fields), "column"), len(alias.Columns))
 	}
 	// A column that is output twice becomes two, which can be grouped apart.
 	var copies []expr.Assignment

@@ -42,7 +42,7 @@ func (b *binder) generator(f *frame, call *ast.Call, names []ast.Ident) (*logica
 		return nil, sqlerr.Place(err, call.Span)
 	}
 	if len(names) > 0 && len(names) != len(row.Fields) {
-		return nil, generatorAliases.At(names[0].Span, "`%s` makes %d columns, but %d names are given", call.Name, len(row.Fields), len(names))
+		return nil, generatorAliases.At(names[0].Span, "`%s` makes %s, and its alias names %d", call.Name, counted(len(row.Fields), "column"), len(names))
 	}
 	node := &logical.Generate{Func: fn, Args: args, Outer: outer}
 	for i, column := range row.Fields {

@@ -145,7 +145,7 @@ func (b *binder) unpivot(lex lexical, hints *blockHints, u *ast.Unpivot) (relati
 	f := newFrame(lex, input.scope, "UNPIVOT")
 	sets, err := mapAll(u.Sets, func(set ast.UnpivotSet) ([]expr.Expr, error) {
 		if len(set.Columns) != len(u.ValueColumns) {
-			return nil, unpivotValueCount.At(set.Columns[0].Span, "UNPIVOT needs %d columns here, not %d", len(u.ValueColumns), len(set.Columns))
+			return nil, unpivotValueCount.At(set.Columns[0].Span, "UNPIVOT needs %s here, not %d", counted(len(u.ValueColumns), "column"), len(set.Columns))
 		}
 		return b.exprs(f, nameExprs(set.Columns)...)
 	})

@@ -98,8 +98,7 @@ func (s *scope) find(name *ast.Name) (*field, []string, error) {
 				case found == nil:
 					found = f
 				case found.column != f.column:
-					return nil, nil, ambiguousReference.At(name.Span, "`%s` is ambiguous: it could be %s or %s",
-						strings.Join(name.Parts[:n+1], "."), found, f)
+					return nil, nil, ambiguous(name, found, f)
 				}
 			}
 			if found != nil {
@@ -108,6 +107,13 @@ func (s *scope) find(name *ast.Name) (*field, []string, error) {
 		}
 	}
 	return nil, nil, nil
+}
+
+func ambiguous(name *ast.Name, a, b *field) error {
+	if a.String() == b.String() {
+		return ambiguousReference.At(name.Span, "several columns are named `%s`", a).WithHint("Give them different aliases")
+	}
+	return ambiguousReference.At(name.Span, "`%s` is ambiguous: it could be %s or %s", name, a, b)
 }
 
 // qualified returns the fields that qualifier.* stands for. As in Spark, hidden keys come first.

@@ -56,8 +56,8 @@ func (b *binder) combine(op *ast.SetOp, inputs []relation) (relation, error) {
 
 func checkWidth(op ast.SetOpKind, first, other branch) error {
 	if len(other.columns) != len(first.columns) {
-		return columnCountMismatch.At(other.span, "the first query of %s has %d columns, and this one has %d",
-			op, len(first.columns), len(other.columns))
+		return columnCountMismatch.At(other.span, "the first query of %s has %s, and this one has %d",
+			op, counted(len(first.columns), "column"), len(other.columns))
 	}
 	return nil
 }

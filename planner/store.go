@@ -96,7 +96,7 @@ func (t *Target) positions(names []string) (positions []int, err error) {
 	for i, position := range positions {
 		wanted[i] = ast.QuoteName(t.Columns[position].Name)
 	}
-	return nil, class.New("the query has %d columns, and `%s` needs %d: %s", len(names), t.Name, len(positions), strings.Join(wanted, ", "))
+	return nil, class.New("the query has %s, and `%s` needs %d: %s", counted(len(names), "column"), t.Name, len(positions), strings.Join(wanted, ", "))
 }
 
 func (t *Target) find(list []ast.Ident, unknown sqlerr.Class) ([]int, error) {

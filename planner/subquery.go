@@ -123,7 +123,7 @@ func (b *binder) inQuery(f *frame, e *ast.InQuery) (expr.Expr, error) {
 	}
 	columns := result.columns()
 	if len(columns) != len(values) {
-		return nil, inLengthMismatch.New("IN has %d columns on its left and %d in its subquery", len(values), len(columns))
+		return nil, inLengthMismatch.New("IN has %s on its left and %d in its subquery", counted(len(values), "column"), len(columns))
 	}
 	keys := make([]joinspec.Key, len(values))
 	for i, value := range values {

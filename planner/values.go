@@ -20,7 +20,7 @@ func (b *binder) values(lex lexical, v *ast.Values) (relation, error) {
 	}
 	rows, err := mapAll(v.Rows, func(row []ast.Expr) ([]expr.Expr, error) {
 		if len(row) != width {
-			return nil, inlineTableWidth.At(row[0].Pos(), "this row of VALUES has %d columns, not %d", len(row), width)
+			return nil, inlineTableWidth.At(row[0].Pos(), "this row of VALUES has %s, not %d", counted(len(row), "column"), width)
 		}
 		return b.exprs(f, row...)
 	})
