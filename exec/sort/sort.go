@@ -1,77 +1,73 @@
 // Package sort orders rows, and merges streams that are in order.
+//
+// A sort has two phases, both parallel and both in cache. As rows arrive, each
+// executor sorts them in runs, which go to a rows.Store and so to disk if need
+// be. Samples then cut all the runs at the same keys, and one task for each
+// range of keys orders that range and emits it. An input of one run is emitted at once.
 package sort
 
 import (
-	"slices"
+	"math"
 	"sync"
 
 	"github.com/joinsql/joinsql/exec/pipeline"
-	"github.com/joinsql/joinsql/expr"
-	"github.com/joinsql/joinsql/expr/eval"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/planner/physical"
-	"github.com/joinsql/joinsql/vector"
+	"github.com/joinsql/joinsql/types"
 )
 
 // New returns the stream of a Sort.
 func New(op pipeline.Operator, node *physical.Sort, input pipeline.Stream) (pipeline.Stream, error) {
-	return sorted(op, node.InputColumns(), node.Keys, []pipeline.Stream{input}), nil
-}
-
-// Merge returns the rows of streams that are each in order, in order.
-func Merge(op pipeline.Operator, columns []*expr.Column, keys []expr.SortKey, inputs []pipeline.Stream) pipeline.Stream {
-	return sorted(op, columns, keys, inputs)
-}
-
-func sorted(op pipeline.Operator, columns []*expr.Column, keys []expr.SortKey, inputs []pipeline.Stream) pipeline.Stream {
-	var exprs []expr.Expr
-	for _, key := range keys {
-		exprs = append(exprs, key.Expr)
+	columns := node.InputColumns()
+	layout := NewLayout(columns)
+	keys := layout.PlaceKeys(node.Keys)
+	s := NewSorter(op, layout.Types(), keys)
+	if s.output.columns = len(columns); node.Top > 0 {
+		s.top = int(node.Top)
 	}
-	return func(s *pipeline.Scheduler, emit pipeline.Emit) error {
-		projection, err := eval.NewProjection(op.Env, columns, exprs)
-		if err != nil {
+	return s.Sort(layout.Extend(op.Query, len(columns), layout.Len(), input)), nil
+}
+
+// Sorter sorts streams of one layout. It is safe for concurrent use.
+type Sorter struct {
+	op       pipeline.Operator
+	types    []types.Type
+	keys     []Key
+	keyTypes []types.Type
+	output   shape
+	top      int       // the rows that are wanted
+	budget   int       // the bytes in which one executor sorts
+	idle     sync.Pool // of workers
+}
+
+// NewSorter returns a sorter of rows with the given columns.
+func NewSorter(op pipeline.Operator, columns []types.Type, keys []Key) *Sorter {
+	const leastBudget = 128 << 10
+	s := &Sorter{
+		op: op, types: columns, keys: keys, output: shape{len(columns), op.BatchSize}, top: math.MaxInt,
+		budget: max(int(op.Memory.Limit()/8)/op.Executors, leastBudget),
+	}
+	for _, key := range keys {
+		s.keyTypes = append(s.keyTypes, columns[key.Column])
+	}
+	return s
+}
+
+// Sort returns the rows of input in order. Ties that came from one task keep their order.
+func (s *Sorter) Sort(input pipeline.Stream) pipeline.Stream {
+	if len(s.keys) == 0 {
+		return input
+	}
+	return func(scheduler *pipeline.Scheduler, emit pipeline.Emit) error {
+		j := &job{
+			Sorter: s, scheduler: scheduler, reservation: s.op.Reserve(memory.Working),
+			workers: make([]*worker, s.op.Executors), store: rows.NewStore(s.op, s.types, 1),
+		}
+		defer j.close()
+		if err := input(scheduler, j.push); err != nil {
 			return err
 		}
-		all, values := vector.NewBatch(expr.Types(columns)), vector.NewBatch(expr.Types(exprs))
-		var mu sync.Mutex
-		for _, input := range inputs {
-			err := input(s, func(_ *pipeline.Executor, b *vector.Batch) error {
-				mu.Lock()
-				defer mu.Unlock()
-				evaluated, err := projection.Eval(b)
-				if err == nil {
-					all.Append(b, vector.AllRows(b.Len))
-					values.Append(evaluated, vector.AllRows(b.Len))
-				}
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
-		order := slices.Clone(vector.AllRows(all.Len))
-		slices.SortStableFunc(order, func(i, j int32) int {
-			for k, v := range values.Columns {
-				if c := Compare(keys[k], v, int(i), v, int(j)); c != 0 {
-					return c
-				}
-			}
-			return 0
-		})
-		out := vector.NewBatch(all.Types())
-		out.Gather(all, order)
-		return s.Serial(func(e *pipeline.Executor) error { return op.EmitSliced(e, out, emit) })
+		return j.finish(emit)
 	}
-}
-
-// Compare orders row i of a and row j of b, flat vectors of a key's values.
-func Compare(key expr.SortKey, a *vector.Vector, i int, b *vector.Vector, j int) int {
-	c, reversed := vector.Compare(a, i, b, j), key.Descending
-	if a.IsNull(i) || b.IsNull(j) {
-		reversed = !key.NullsFirst
-	}
-	if reversed {
-		return -c
-	}
-	return c
 }

@@ -1,0 +1,65 @@
+package sort
+
+import (
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// mergeRuns emits runs that are on disk, in ranges long enough that few chunks are read twice.
+func (j *job) mergeRuns(emit pipeline.Emit) error {
+	const samplesPerSection = 16
+	j.op.Profile.Note("merged sorted runs from disk")
+	for len(j.runs) > j.fanIn() {
+		if err := j.mergePass(); err != nil {
+			return err
+		}
+	}
+	return j.eachRange(len(j.runs)*samplesPerSection*sampleStride, func(e *pipeline.Executor, sections []section, limit int) error {
+		return j.merge(e, sections, limit, j.output, func(b *vector.Batch) error { return emit(e, b) })
+	})
+}
+
+func (j *job) merge(e *pipeline.Executor, sections []section, limit int, shape shape, consume consumer) error {
+	buffers := int64(0)
+	for _, s := range sections {
+		buffers += int64(s.chunkBytes)
+	}
+	j.reservation.Grow(buffers)
+	defer j.reservation.Shrink(buffers)
+	return j.worker(e).merge(e, sectionSources(j.store, sections), limit, shape, consume)
+}
+
+// fanIn returns how many runs an executor has the memory to merge at once.
+func (j *job) fanIn() int {
+	const least, most = 4, 256
+	chunkBytes := 1
+	for _, r := range j.runs {
+		chunkBytes = max(chunkBytes, r.chunkBytes)
+	}
+	return min(max(j.budget/chunkBytes, least), most)
+}
+
+// mergePass replaces the runs by fewer and longer ones.
+func (j *job) mergePass() error {
+	fanIn := j.fanIn()
+	groups := max((len(j.runs)+fanIn-1)/fanIn, min(j.scheduler.Width(), fanIn))
+	merged, store := make([]*run, groups), rows.NewStore(j.op, j.types, 1)
+	err := j.scheduler.Parallel(groups, func(e *pipeline.Executor, i int) (err error) {
+		from, to := pipeline.Partition{Index: i, Count: groups}.Share(len(j.runs))
+		var sections []section
+		chunkRows := vector.BatchSize
+		for _, r := range j.runs[from:to] {
+			sections, chunkRows = append(sections, section{r, 0, r.len}), min(chunkRows, r.chunkRows)
+		}
+		merged[i], err = j.writeRun(store.Writer(e), i, chunkRows, func(shape shape, consume consumer) error {
+			return j.merge(e, sections, j.top, shape, consume)
+		})
+		return err
+	})
+	j.store.Close()
+	if j.store, j.runs = store, merged; err != nil {
+		return err
+	}
+	return store.Finish(j.scheduler)
+}

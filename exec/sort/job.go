@@ -1,0 +1,187 @@
+package sort
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Sizes in rows. A run or a range is small enough to be sorted in cache.
+const (
+	runRows   = 1 << 17
+	rangeRows = 1 << 16
+	// soleRunRows is larger, since a sort that has one run is spared the second phase.
+	soleRunRows = 1 << 20
+	maxRunRows  = 1 << 22
+	// serialRows are too few to be worth sorting in parallel.
+	serialRows = 1 << 15
+	// notableRows are too many to be in order by chance.
+	notableRows = 32
+)
+
+// chunksPerBudget is about how many runs can be merged at once when memory is short.
+const chunksPerBudget = 128
+
+// job is one run of a Sorter's stream.
+type job struct {
+	*Sorter
+	scheduler   *pipeline.Scheduler
+	reservation *memory.Reservation
+	workers     []*worker // by executor
+	store       *rows.Store
+	runs        []*run
+	moved       atomic.Bool // some input row was out of place
+}
+
+func (j *job) close() {
+	for _, w := range j.workers {
+		if w != nil {
+			w.release()
+		}
+	}
+	j.store.Close()
+	j.reservation.Close()
+}
+
+func (j *job) worker(e *pipeline.Executor) *worker {
+	if j.workers[e.ID] == nil {
+		j.workers[e.ID] = j.newWorker(j.reservation)
+	}
+	return j.workers[e.ID]
+}
+
+func (j *job) push(e *pipeline.Executor, b *vector.Batch) error {
+	w := j.worker(e)
+	wanted := w.threshold.filter(b)
+	if len(wanted) == 0 {
+		return nil
+	}
+	w.table.append(b, wanted)
+	if (w.table.len-notableRows)/2 >= j.top {
+		j.moved.Store(true)
+		w.trim()
+	}
+	if w.account() > j.budget || w.table.len >= j.runLimit(w) {
+		return j.flush(e, w)
+	}
+	return nil
+}
+
+// runLimit returns the rows of a worker's next run. Runs grow with their
+// number, so that the sections which a range takes of each stay long.
+func (j *job) runLimit(w *worker) int {
+	switch {
+	case j.top < maxRunRows/2:
+		return maxRunRows
+	case j.scheduler.Width() == 1 && len(w.runs) == 0:
+		return soleRunRows
+	}
+	return min(max(runRows, len(w.runs)*vector.BatchSize), maxRunRows)
+}
+
+// flush makes a run of the worker's table.
+func (j *job) flush(e *pipeline.Executor, w *worker) error {
+	s := w.sortTop()
+	if s.moved {
+		j.moved.Store(true)
+	}
+	rowBytes := w.table.size()/w.table.len + 1
+	chunkRows := min(max(j.budget/chunksPerBudget/rowBytes, 16), vector.BatchSize)
+	r, err := j.writeRun(j.store.Writer(e), len(w.runs)*j.op.Executors+e.ID, chunkRows, func(shape shape, consume consumer) error {
+		return w.drain(s, shape, consume)
+	})
+	w.runs = append(w.runs, r)
+	w.clear()
+	w.account()
+	return err
+}
+
+// finish sorts what was pushed, and emits it.
+func (j *job) finish(emit pipeline.Emit) error {
+	var busy []*worker
+	held, stored := 0, false
+	for _, w := range j.workers {
+		if w != nil {
+			busy, held, stored = append(busy, w), held+w.table.len, stored || len(w.runs) > 0
+		}
+	}
+	switch {
+	case !stored && held == 0:
+		return nil
+	case !stored && (len(busy) == 1 || held <= serialRows):
+		return j.scheduler.Serial(func(e *pipeline.Executor) error { return j.emitTables(e, busy, emit) })
+	}
+	err := j.scheduler.Parallel(len(busy), func(e *pipeline.Executor, i int) error {
+		if busy[i].table.len == 0 {
+			return nil
+		}
+		return j.flush(e, busy[i])
+	})
+	if err != nil {
+		return err
+	}
+	for _, w := range busy {
+		j.runs = append(j.runs, w.runs...)
+	}
+	if !j.moved.Load() {
+		j.op.Profile.Note("input came in sorted runs")
+	}
+	if err := j.store.Finish(j.scheduler); err != nil {
+		return err
+	}
+	if j.store.Summary().Spilled {
+		return j.mergeRuns(emit)
+	}
+	return j.sortRanges(emit)
+}
+
+func (j *job) emitTables(e *pipeline.Executor, workers []*worker, emit pipeline.Emit) error {
+	w := workers[0]
+	for _, other := range workers[1:] {
+		w.table.append(other.table.batch(), vector.AllRows(other.table.len))
+	}
+	w.account()
+	s := w.sort(j.top)
+	if !s.moved && !j.moved.Load() && w.table.len >= notableRows {
+		j.op.Profile.Note("input was already in order")
+	}
+	return w.drain(s, j.output, func(b *vector.Batch) error { return emit(e, b) })
+}
+
+// eachRange splits the runs, and has a task emit the wanted rows of each range.
+func (j *job) eachRange(rows int, task func(e *pipeline.Executor, sections []section, limit int) error) error {
+	ranges, err := j.split(rows)
+	if err != nil {
+		return err
+	}
+	ranges = slices.DeleteFunc(ranges, func(r keyRange) bool { return r.start >= j.top })
+	return j.scheduler.Parallel(len(ranges), func(e *pipeline.Executor, i int) error {
+		return task(e, ranges[i].sections, j.top-ranges[i].start)
+	})
+}
+
+// sortRanges emits runs that are in memory. To sort a range afresh is quicker than to merge its sections.
+func (j *job) sortRanges(emit pipeline.Emit) error {
+	const sectionRows = 256
+	summary := j.store.Summary()
+	fitting := j.budget / 2 / int(summary.Bytes/summary.Rows+scratchPerRow)
+	return j.eachRange(min(max(rangeRows, sectionRows*len(j.runs)), fitting), func(e *pipeline.Executor, sections []section, limit int) error {
+		w, reader := j.worker(e), &runReader{reader: j.store.NewReader()}
+		w.table.reset()
+		for _, s := range sections {
+			for s.from < s.to {
+				b, from, to, err := s.next(reader)
+				if err != nil {
+					return err
+				}
+				w.table.appendRange(b, from, to)
+			}
+		}
+		w.account()
+		return w.drain(w.sort(limit), j.output, func(b *vector.Batch) error { return emit(e, b) })
+	})
+}

@@ -1,0 +1,118 @@
+package sort
+
+import (
+	"slices"
+
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// maxEntries is the largest dictionary that a table keeps for a column.
+const maxEntries = 1 << 13
+
+// table holds rows with each column in one piece. Strings that arrive as small
+// dictionaries stay codes, so they are ranked once and move as four bytes.
+type table struct {
+	len     int
+	columns []column
+	view    vector.Batch
+}
+
+type column struct {
+	values *vector.Vector // the rows or, if coded, the dictionaries that they came with
+	coded  bool
+	codes  []int32
+	source *vector.Dictionary // the last of those dictionaries
+	base   int32              // where it starts in values
+	view   *vector.Vector     // nil unless the column holds strings
+}
+
+func newTable(columns []types.Type) *table {
+	t := &table{columns: make([]column, len(columns)), view: vector.Batch{Columns: make([]*vector.Vector, len(columns))}}
+	for i, typ := range columns {
+		if t.columns[i].values = vector.New(typ); typ.Physical() == types.PhysBytes {
+			t.columns[i].view = vector.New(typ)
+		}
+	}
+	t.reset()
+	return t
+}
+
+func (t *table) reset() {
+	t.len = 0
+	for i := range t.columns {
+		c := &t.columns[i]
+		c.values.Reset(0)
+		c.coded, c.codes, c.source = c.view != nil, c.codes[:0], nil
+	}
+}
+
+// append copies some rows of b.
+func (t *table) append(b *vector.Batch, rows []int32) {
+	entries := min(maxEntries, t.len+b.Len)
+	for i := range t.columns {
+		c := &t.columns[i]
+		if c.coded && !c.appendCodes(b.Columns[i], rows, entries) {
+			c.decode()
+		}
+		if !c.coded {
+			c.values.Append(b.Columns[i], rows)
+		}
+	}
+	t.len += len(rows)
+}
+
+// appendRange copies rows [from, to) of a batch of at most vector.BatchSize rows.
+func (t *table) appendRange(b *vector.Batch, from, to int) { t.append(b, vector.AllRows(to)[from:]) }
+
+// appendCodes adds rows, unless they are not codes or would take the dictionary past so many entries.
+func (c *column) appendCodes(v *vector.Vector, rows []int32, entries int) bool {
+	source, codes := v.Dictionary()
+	if source == nil {
+		return false
+	}
+	if source != c.source {
+		if c.values.Len()+source.Values.Len() > entries {
+			return false
+		}
+		c.source, c.base = source, int32(c.values.Len())
+		c.values.AppendAll(source.Values)
+	}
+	start := len(c.codes)
+	c.codes = slices.Grow(c.codes, len(rows))[:start+len(rows)]
+	added := c.codes[start:]
+	for i, row := range rows {
+		added[i] = c.base + codes[row]
+	}
+	return true
+}
+
+func (c *column) decode() {
+	if c.coded = false; c.values.Len() > 0 {
+		entries := c.values.Clone()
+		c.values.Reset(0)
+		c.values.Append(entries, c.codes)
+	}
+}
+
+// batch returns the rows, which are borrowed until the table changes.
+func (t *table) batch() *vector.Batch {
+	t.view.Len = t.len
+	for i := range t.columns {
+		c := &t.columns[i]
+		if t.view.Columns[i] = c.values; c.coded && t.len > 0 {
+			c.view.SetDictionary(&vector.Dictionary{Values: c.values}, c.codes)
+			t.view.Columns[i] = c.view
+		}
+	}
+	return &t.view
+}
+
+// size returns the bytes that the table owns.
+func (t *table) size() int {
+	size := 0
+	for i := range t.columns {
+		size += t.columns[i].values.Size() + 4*cap(t.columns[i].codes)
+	}
+	return size
+}

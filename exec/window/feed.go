@@ -1,0 +1,62 @@
+package window
+
+import (
+	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// feeder adds rows of a buffer to states, a batch at a time.
+type feeder struct {
+	accumulator function.Accumulator
+	columns     []int
+	args        []*vector.Vector
+	groups      function.Groups
+	rows, ids   []int32
+
+	buffer *buffer
+	states function.States
+	count  int // of the states
+}
+
+// begin empties n states, and makes them the ones that are fed.
+func (f *feeder) begin(b *buffer, states *function.States, n int) {
+	states.Reset(n)
+	f.buffer, f.states, f.count = b, *states, n
+}
+
+// feed adds some rows to a state, by the next flush at the latest.
+func (f *feeder) feed(id int32, rows span) {
+	for row := rows.from; row < rows.to; row++ {
+		f.rows, f.ids = append(f.rows, int32(row-f.buffer.base)), append(f.ids, id)
+		if len(f.rows) == vector.BatchSize {
+			f.flush()
+		}
+	}
+}
+
+func (f *feeder) flush() {
+	if len(f.rows) == 0 {
+		return
+	}
+	for i, column := range f.columns {
+		f.args[i].Gather(f.buffer.column(column), f.rows)
+	}
+	f.groups.Set(f.ids, f.count)
+	f.accumulator.Add(f.states, &f.groups, f.args)
+	f.rows, f.ids = f.rows[:0], f.ids[:0]
+}
+
+// merges is a list of states to merge into others, in order.
+type merges struct{ targets, sources []int32 }
+
+func (m *merges) add(target, source int32) {
+	m.targets, m.sources = append(m.targets, target), append(m.sources, source)
+}
+
+// apply makes the merges and empties the list.
+func (m *merges) apply(accumulator function.Accumulator, into, from function.States) {
+	if len(m.targets) > 0 {
+		accumulator.Merge(into, m.targets, from, m.sources)
+	}
+	m.targets, m.sources = m.targets[:0], m.sources[:0]
+}
