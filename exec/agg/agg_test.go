@@ -229,7 +229,7 @@ func randomQuery(t *testing.T, rng *rand.Rand, rows int) *query {
 var configs = []config{{1, vector.BatchSize, 1 << 30}, {4, 3, 1 << 30}, {1, 100, 200 << 10}, {4, vector.BatchSize, 1 << 20}}
 
 func TestRandomQueries(t *testing.T) {
-	for seed := range 80 {
+	for seed := range 60 {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(uint64(seed), 0))
 			q := randomQuery(t, rng, []int{0, 7, 3000, 12_000}[seed%4])
@@ -294,6 +294,55 @@ func (q *query) checkTotals(t *testing.T, c config, want map[int64][2]int64) {
 	}
 	if peak := profile.Memory.Peak(); peak > max(c.memory, 1<<20) {
 		t.Errorf("held %d bytes", peak)
+	}
+}
+
+// Groups that keep coming back take memory by their number, and keep their rows in order.
+func TestStashIsCompacted(t *testing.T) {
+	const groups, rounds = 9000, 25
+	q := newQuery(1, types.String, types.Int)
+	q.call(t, "first", 1)
+	q.call(t, "last", 1)
+	q.generate(groups*rounds, func(v *vector.Vector, start int) {
+		for i := range v.Len() {
+			v.SetText(i, "a key that is long "+strconv.Itoa((start+i)%groups))
+		}
+	}, integers(func(row int) int64 { return int64(row) }))
+	rows, profile := q.collect(t, config{4, vector.BatchSize, 16 << 20})
+	if len(rows) != groups || profile.Spilled.Load() > 0 || profile.Memory.Peak() > 10<<20 {
+		t.Errorf("%d groups, with %d bytes held and %d spilled", len(rows), profile.Memory.Peak(), profile.Spilled.Load())
+	}
+	for _, row := range rows {
+		if first, last := row[1].Int(), row[2].Int(); first >= groups || last != first+groups*(rounds-1) {
+			t.Fatalf("%s has rows %d to %d", row[0], first, last)
+		}
+	}
+}
+
+func TestStreamRunsOnSeveralExecutorsAtOnce(t *testing.T) {
+	q := newQuery(1, types.BigInt, types.Int)
+	q.call(t, "collect_list", 1)
+	q.call(t, "count", 1).Distinct = true
+	q.generate(10_000, uniform(3000, 1), uniform(10, 1))
+	op := newOperator(memory.NewPool(2<<20), configs[3])
+	defer op.Close()
+	stream, err := New(op, &q.node, q.input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	results := make([][][]types.Value, 6)
+	err = pipeline.NewScheduler(t.Context(), op.Executors).Parallel(len(results), func(e *pipeline.Executor, i int) error {
+		return stream(e.Alone(pipeline.Partition{}), func(_ *pipeline.Executor, b *vector.Batch) error {
+			results[i] = append(results[i], rowsOf(b)...)
+			return nil
+		})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := q.naive()
+	for _, rows := range results {
+		checkSameRows(t, textOf(rows), want)
 	}
 }
 

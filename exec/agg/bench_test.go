@@ -96,11 +96,13 @@ func BenchmarkCountAndSum(b *testing.B) {
 		{"FewLongStrings", text, []generator{texts("a rather long string, number %d", 50)}},
 		{"SmallRanges", two, []generator{uniform(7, 1), uniform(25, 1)}},
 		{"Sparse5K", long, []generator{uniform(5000, 1_000_003)}},
+		{"Sparse50K", long, []generator{uniform(50_000, 1_000_003)}},
 		{"Dense150K", long, []generator{uniform(150_000, 1)}},
 		{"Sparse150K", long, []generator{uniform(150_000, 1009)}},
 		{"Sparse3M", long, []generator{uniform(3_000_000, 1009)}},
 		{"TwoKeys3M", two, []generator{uniform(300_000, 1), uniform(10, 1009)}},
 		{"Strings3M", text, []generator{texts("u%d", 3_000_000)}},
+		{"LongStrings3M", text, []generator{texts("a rather long string, number %d", 3_000_000)}},
 		{"Clustered", long, []generator{integers(func(row int) int64 { return int64(row+row*row%3) / 4 * 4 })}},
 	} {
 		b.Run(c.name, func(b *testing.B) {

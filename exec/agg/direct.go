@@ -96,13 +96,8 @@ func (d *directIndex) read(places, ids []int32) bool {
 
 // fill finds the groups of the rows that read found none for.
 func (d *directIndex) fill(g *grouper, keys []*vector.Vector, places, ids []int32) {
-	missing, count := vector.Sized(d.missing, len(ids)), 0
-	for i, id := range ids {
-		missing[count] = int32(i)
-		count += vector.Count(id < 0)
-	}
-	d.missing = missing[:count]
-	asked, count := vector.Sized(d.asked, count), 0
+	d.missing = selectNegative(d.missing, ids)
+	asked, count := vector.Sized(d.asked, len(d.missing)), 0
 	for _, row := range d.missing {
 		entry := &d.entries[places[row]]
 		asked[count] = row

@@ -124,7 +124,7 @@ func (g *grouping) flush(w *worker, e *pipeline.Executor, t *table) error {
 	switch {
 	case g.flushPartial != nil:
 		return w.emit(e, &t.groupRows, g.op.BatchSize, g.flushPartial)
-	case g.spilling.Load() && (w.stash == nil || w.stash.rows == 0):
+	case g.spilling.Load() && (w.stash == nil || len(w.stash.segments) == 0):
 		return g.spill(w, e, &t.groupRows)
 	}
 	return g.stashTable(w, e, t)

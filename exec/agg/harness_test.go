@@ -74,13 +74,17 @@ func (q *query) input(s *pipeline.Scheduler, emit pipeline.Emit) error {
 	})
 }
 
-// run runs the query, and checks that it gives all its memory back.
-func (q *query) run(tb testing.TB, c config, emit pipeline.Emit) (*physical.NodeProfile, error) {
-	pool := memory.NewPool(c.memory)
-	op := pipeline.Operator{
+func newOperator(pool *memory.Pool, c config) pipeline.Operator {
+	return pipeline.Operator{
 		Query:   &pipeline.Query{Env: testEnv, Memory: pool.NewAccount(), Executors: c.executors, BatchSize: c.batchSize},
 		Profile: &physical.NodeProfile{},
 	}
+}
+
+// run runs the query, and checks that it gives all its memory back.
+func (q *query) run(tb testing.TB, c config, emit pipeline.Emit) (*physical.NodeProfile, error) {
+	pool := memory.NewPool(c.memory)
+	op := newOperator(pool, c)
 	defer op.Close()
 	stream, err := New(op, &q.node, q.input)
 	if err == nil {

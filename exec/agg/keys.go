@@ -202,18 +202,33 @@ func (l *keyLayout) selectDifferent(out []int32, a, b *keyRows, ids []int32) []i
 // allSame compares the keys word for word, with no branch that waits for memory.
 func (l *keyLayout) allSame(a, b *keyRows, ids []int32) bool {
 	var differences uint64
-	for w := 0; w < l.words; w += 2 {
-		differences |= differingBits(a.words[w:], a.stride, b.words[w:], b.stride, ids, min(1, l.words-1-w))
+	for w := 0; w+2 <= l.words; w += 2 {
+		differences |= differInPair(a.words[w:], a.stride, b.words[w:], b.stride, ids)
+	}
+	if w := l.words - 1; w%2 == 0 {
+		differences |= differInWord(a.words[w:], a.stride, b.words[w:], b.stride, ids)
 	}
 	return differences == 0
 }
 
-// differingBits compares the first word of each row, and the one at the given offset.
-func differingBits(x []uint64, xStride int, y []uint64, yStride int, ids []int32, offset int) (differences uint64) {
+// Inlined, these loops run out of registers.
+//
+//go:noinline
+func differInWord(x []uint64, xStride int, y []uint64, yStride int, ids []int32) (differences uint64) {
+	s := 0
+	for _, id := range ids {
+		differences |= x[s] ^ y[int(id)*yStride]
+		s += xStride
+	}
+	return differences
+}
+
+//go:noinline
+func differInPair(x []uint64, xStride int, y []uint64, yStride int, ids []int32) (differences uint64) {
 	s := 0
 	for _, id := range ids {
 		t := int(id) * yStride
-		differences |= (x[s] ^ y[t]) | (x[s+offset] ^ y[t+offset])
+		differences |= (x[s+1] ^ y[t+1]) | (x[s] ^ y[t])
 		s += xStride
 	}
 	return differences

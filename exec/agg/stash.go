@@ -1,6 +1,8 @@
 package agg
 
 import (
+	"slices"
+
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/internal/simd"
@@ -13,7 +15,6 @@ import (
 type stash struct {
 	arena    memory.Arena
 	segments []segment // oldest first
-	rows     int
 	// compacted is the size after the last attempt to save memory by merging.
 	compacted int64
 }
@@ -28,8 +29,8 @@ const (
 	stashPartitions = 512
 	// segmentWords is the size of a segment, which is sorted within the cache.
 	segmentWords = 64 << 10
-	// mergedWords is the size that the partitions which are merged at once aim for.
-	mergedWords     = 48 << 10
+	// mergedBytes is the size that the partitions which are merged at once aim for.
+	mergedBytes     = 384 << 10
 	firstCompaction = 64 << 20
 )
 
@@ -39,9 +40,8 @@ func (g *grouping) newStash() *stash {
 	return &stash{arena: memory.Arena{Reservation: g.op.Reserve(memory.Working)}}
 }
 
-// take adds the groups of t, whose long strings and blobs it keeps. t must be emptied next.
+// take adds the groups of t, whose blobs it keeps. t must be emptied next.
 func (s *stash) take(w *worker, t *table) {
-	s.rows += t.count
 	step := w.shape.segmentRows() + vector.BatchSize
 	for start := 0; start < t.count; start += step {
 		src := t.slice(start, step)
@@ -50,9 +50,41 @@ func (s *stash) take(w *worker, t *table) {
 		w.order = vector.Sized(w.order, src.count)
 		sortByPartition(w.order, sorted.starts, w.hash(&src))
 		takeRows(sorted.words, src.words, src.stride, w.order)
+		if src.buffers != nil {
+			s.keepStrings(&sorted.groupRows)
+		}
 		s.segments = append(s.segments, sorted)
 	}
-	s.arena.Grow(t.disown())
+	s.arena.Grow(t.disownBlobs())
+}
+
+// keepStrings copies the long strings of the rows, in their order, and repoints them.
+func (s *stash) keepStrings(r *groupRows) {
+	const largestBuffer = 1 << 30
+	left := 0
+	r.eachLongString(func(_ int, view *vector.View) { left += view.Len() })
+	var buffers [][]byte
+	var buffer []byte
+	r.eachLongString(func(k int, view *vector.View) {
+		text := view.Bytes(r.buffers[k])
+		if len(text) > cap(buffer)-len(buffer) {
+			buffers = append(buffers, s.arena.Allocate(max(len(text), min(left, largestBuffer))))
+			buffer = buffers[len(buffers)-1][:0]
+		}
+		*view = vector.MakeView(text, len(buffers)-1, len(buffer))
+		buffer, left = append(buffer, text...), left-len(text)
+	})
+	r.buffers = slices.Repeat([][][]byte{buffers}, len(r.buffers))
+}
+
+func (r *groupRows) eachLongString(visit func(key int, view *vector.View)) {
+	for row := range int32(r.count) {
+		for k := range r.buffers {
+			if view := viewAt(r.at(row), k); !view.Inline() {
+				visit(k, view)
+			}
+		}
+	}
 }
 
 // sortByPartition puts the rows in order, stably, and fills starts.
@@ -100,9 +132,9 @@ func takeAs[Row any](out, words []uint64, rows []int32) {
 // partitionRange is the partitions from first up to end.
 type partitionRange struct{ first, end int }
 
-// splitPartitions returns ranges, at least so many, among which rows of the shape fit the cache.
-func (s *shape) splitPartitions(rows, least int) []partitionRange {
-	ranges := make([]partitionRange, min(stashPartitions, max(least, rows*s.stride/mergedWords)))
+// splitPartitions returns ranges, at least so many, among which stashes of that size fit the cache.
+func splitPartitions(size int64, least int) []partitionRange {
+	ranges := make([]partitionRange, min(stashPartitions, max(least, int(size/mergedBytes))))
 	for i := range ranges {
 		ranges[i] = partitionRange{i * stashPartitions / len(ranges), (i + 1) * stashPartitions / len(ranges)}
 	}
@@ -152,7 +184,7 @@ func (g *grouping) compact(w *worker, e *pipeline.Executor) error {
 	old, t := w.stash, g.newTable()
 	defer t.free()
 	old.compacted = old.arena.Size()
-	ranges := g.shape.splitPartitions(old.rows, 8)
+	ranges := splitPartitions(old.compacted, 8)
 	if rows := old.mergeInto(w, t, ranges[0]); 2*t.count >= rows {
 		return nil
 	}
@@ -179,17 +211,17 @@ func (g *grouping) spillStash(w *worker, e *pipeline.Executor, s *stash) error {
 		}
 	}
 	s.arena.Clear()
-	s.segments, s.rows = nil, 0
+	s.segments = nil
 	return nil
 }
 
 // drainStashes merges and outputs the stashes, a range of partitions to a task.
 func (g *grouping) drainStashes(s *pipeline.Scheduler, stashes []*stash, emit pipeline.Emit) error {
-	rows := 0
+	var size int64
 	for _, stash := range stashes {
-		rows += stash.rows
+		size += stash.arena.Size()
 	}
-	ranges := g.shape.splitPartitions(rows, g.width)
+	ranges := splitPartitions(size, g.width)
 	tables := pipeline.NewLocal(g.op.Query, func() (*table, error) { return g.newTable(), nil })
 	return g.parallel(s, len(ranges), func(w *worker, e *pipeline.Executor, i int) error {
 		t, err := tables.Get(e)

@@ -63,8 +63,11 @@ func newTable(keys *keyLayout, stride int, a allocator) *table {
 // prober is the scratch space of one executor's searches.
 type prober struct {
 	places []int32
-	fresh  []int32
-	wrong  []int32
+	unsure []int32
+	// mostlyNew says that the last rows were mostly of new groups, so that guessing would not pay.
+	mostlyNew bool
+	fresh     []int32
+	wrong     []int32
 }
 
 // find sets ids[i] to the group of row i of src, adding the groups that are new.
@@ -77,7 +80,14 @@ func (t *table) find(p *prober, src *keyRows, hashes []uint64, ids []int32) {
 		}
 		simd.Prefetch(t.slots, p.places, 1)
 	}
-	p.fresh = t.claim(hashes, ids, vector.Sized(p.fresh, len(ids)))
+	rows := vector.AllRows(len(ids))
+	if !p.mostlyNew {
+		guess(ids, hashes, t.slots, t.shift)
+		p.unsure = selectNegative(p.unsure, ids)
+		rows = p.unsure
+	}
+	p.fresh = t.claim(rows, hashes, ids, vector.Sized(p.fresh, len(rows)))
+	p.mostlyNew = 2*len(p.fresh) > len(ids)
 	t.appendKeys(src, p.fresh)
 	if len(p.fresh) == len(ids) {
 		return
@@ -100,16 +110,39 @@ func (t *table) prefetch(ids []int32) {
 	}
 }
 
-// claim gives each row the first group that has its tag, or else a slot and
-// the next number. It returns the rows of the latter kind.
-func (t *table) claim(hashes []uint64, ids, fresh []int32) []int32 {
-	slots, shift, first, next := t.slots, t.shift&63, t.count, t.count
+// guess gives each row a group that has its tag in one of its first two slots,
+// or else -1. That settles most old groups without a branch.
+//
+//go:noinline
+func guess(ids []int32, hashes, slots []uint64, shift int) {
 	ids = ids[:len(hashes)]
 	for i, hash := range hashes {
+		at, tag := hash>>(shift&63), hash&tagBits
+		found := min(slots[at]^tag, slots[(at+1)&uint64(len(slots)-1)]^tag)
+		ids[i] = int32(found&-uint64(vector.Count(found>>32 == 0))) - 1
+	}
+}
+
+// selectNegative returns the places of the negative ids, in the memory of out.
+func selectNegative(out, ids []int32) []int32 {
+	out, count := vector.Sized(out, len(ids)), 0
+	for i, id := range ids {
+		out[count] = int32(i)
+		count += int(uint32(id) >> 31)
+	}
+	return out[:count]
+}
+
+// claim gives each of the rows the first group that has its tag, or else a slot and
+// the next number. It returns the rows of the latter kind.
+func (t *table) claim(rows []int32, hashes []uint64, ids, fresh []int32) []int32 {
+	slots, shift, first, next := t.slots, t.shift&63, t.count, t.count
+	for _, i := range rows {
+		hash := hashes[i]
 		for at := hash >> shift; ; at = (at + 1) & uint64(len(slots)-1) {
 			slot := slots[at]
 			if slot == 0 {
-				fresh[next-first], ids[i] = int32(i), int32(next)
+				fresh[next-first], ids[i] = i, int32(next)
 				next++
 				slots[at] = hash&tagBits | uint64(next)
 				break
@@ -188,19 +221,23 @@ func (t *table) extend(n int) []uint64 {
 }
 
 func (t *table) appendKeys(src *keyRows, rows []int32) {
+	if len(rows) == 0 {
+		return
+	}
 	added := t.extend(len(rows))
-	from, fromStride, stride, width := src.words, src.stride, t.stride, t.keys.words
-	if width <= 2 {
-		for i, row := range rows {
-			source, target := int(row)*fromStride, i*stride
-			added[target], added[target+width-1] = from[source], from[source+width-1]
-		}
-	} else {
-		for i, row := range rows {
-			copy(added[i*stride:], from[int(row)*fromStride:][:width])
-		}
+	for w := range t.keys.words {
+		copyWord(added[w:], t.stride, src.words[w:], src.stride, rows)
 	}
 	t.keepStrings(added, src.buffers)
+}
+
+//go:noinline
+func copyWord(out []uint64, outStride int, words []uint64, stride int, rows []int32) {
+	at := 0
+	for _, row := range rows {
+		out[at] = words[int(row)*stride]
+		at += outStride
+	}
 }
 
 // keepStrings copies the long strings of new rows to the heap, and repoints them.
@@ -262,17 +299,22 @@ func (t *table) reset() {
 	clear(t.words)
 	clear(t.slots)
 	t.words, t.count = t.words[:0], 0
+	t.disownBlobs()
 	heap := t.heap
-	if t.disown(); len(heap) > 0 {
+	if t.dropStrings(); len(heap) > 0 {
 		t.addHeapBlock(heap[len(heap)-1])
 	}
 }
 
-// disown gives up the long strings and blobs, which the rows still refer to, and returns their size.
-func (t *table) disown() (size int64) {
-	size = int64(t.heapBytes + t.blobBytes)
-	t.memory.Shrink(size)
+func (t *table) dropStrings() {
+	t.memory.Shrink(int64(t.heapBytes))
 	t.heap, t.buffers, t.heapBytes = nil, nil, 0
+}
+
+// disownBlobs gives up the blobs, which the rows still refer to, and returns their size.
+func (t *table) disownBlobs() int64 {
+	size := int64(t.blobBytes)
+	t.memory.Shrink(size)
 	t.blobs, t.blobBytes = &function.Blobs{}, 0
 	return size
 }
@@ -288,5 +330,6 @@ func (t *table) free() {
 	t.freeDirectory()
 	t.memory.free(t.words)
 	t.words, t.count = nil, 0
-	t.disown()
+	t.dropStrings()
+	t.disownBlobs()
 }

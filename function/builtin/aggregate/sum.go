@@ -120,6 +120,9 @@ type exactSum struct {
 
 func (a *exactSum) Result(s states, ids []int32, out *vector.Vector) error {
 	t := out.Type()
+	if a.fillSmall(&s, ids, out) {
+		return nil
+	}
 	for i, id := range ids {
 		state := s.At(id)
 		switch sum, ok := a.value(state); {
@@ -134,6 +137,33 @@ func (a *exactSum) Result(s states, ids []int32, out *vector.Vector) error {
 		}
 	}
 	return nil
+}
+
+// fillSmall is Result for the usual case that every sum is of 64 bits and none is NULL, if that holds.
+func (a *exactSum) fillSmall(s *states, ids []int32, out *vector.Vector) bool {
+	var others uint64
+	switch t := out.Type(); {
+	case t.Physical() == types.PhysInt128:
+		results := vector.Values[types.Int128](out)
+		for i, id := range ids {
+			state := s.At(id)
+			results[i] = types.Int128Of(int64(state[0]))
+			others |= state[1] ^ seen
+			if a.wide {
+				others |= state[2]
+			}
+		}
+	case t.Kind == types.KindBigInt:
+		results := vector.Values[uint64](out)
+		for i, id := range ids {
+			state := s.At(id)
+			results[i] = state[0]
+			others |= state[1] ^ seen
+		}
+	default:
+		return false
+	}
+	return others == 0
 }
 
 func newAverage(try bool) maker {
