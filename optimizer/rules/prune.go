@@ -122,13 +122,13 @@ func (p *pruner) usedSide(j *logical.Join) logical.Node {
 // trim returns n without the columns of its own that are not needed.
 func (p *pruner) trim(n logical.Node) logical.Node {
 	var own []*expr.Column
-	switch n.(type) {
+	switch n := n.(type) {
 	case *logical.Scan, *logical.Values, *logical.Reference, *logical.Project, *logical.Expand, *logical.Union:
 		own = n.Columns()
 	case *logical.Window:
 		own = logical.Defined(n)
 	case *logical.Aggregate:
-		own = n.Columns()[len(n.(*logical.Aggregate).Keys):]
+		own = n.Columns()[len(n.Keys):]
 	}
 	if all(own, p.needs) {
 		return n
