@@ -80,7 +80,7 @@ func readOf(call expr.AggregateCall) expr.ColumnSet {
 // splits reports whether a call can be computed on a side and combined above the join.
 func (q *Query) splits(call expr.AggregateCall, j *logical.Join, side joinspec.Side) bool {
 	input := j.Input(side)
-	if call.Func.Combine == "" || call.Distinct || call.Order != nil || !readOf(call).SubsetOf(q.estimator.Output(input)) {
+	if call.Func.Combine == "" || call.Distinct || len(call.Order) > 0 || !readOf(call).SubsetOf(q.estimator.Output(input)) {
 		return false
 	}
 	if call.Filter != nil && (j.Kind.PadsNulls(side) || expr.CanFail(call.Filter)) {

@@ -10,7 +10,7 @@ type hashMatcher struct {
 	coded
 	lookup
 	probeRows, buildRows []int32
-	same                 []int32
+	same, found          []int32
 	compared             map[key]*[2]*vector.Vector
 	ordinals             [2][]int64
 }
@@ -76,7 +76,7 @@ func (p *prober) expand(pass int, t *table, rows, entries []int32, skip int32) e
 
 // verify passes on those pairs with equal key words whose keys are equal too.
 func (p *prober) verify(pass int, t *table, probeRows, buildRows []int32) error {
-	if t.slotted == nil && !t.exists {
+	if inSlots := t.keyed.words != nil && t.ranges.words == nil; !inSlots {
 		t.rows.prefetch(buildRows)
 	}
 	if m := &p.matcher; !t.coder.exact && len(probeRows) > 0 {

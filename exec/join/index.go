@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/vector"
 )
 
@@ -19,7 +18,10 @@ type index interface {
 }
 
 // lookup is one executor's scratch space for an index.
-type lookup struct{ rows, entries, retry []int32 }
+type lookup struct {
+	rows, entries []int32
+	hashes        []uint64
+}
 
 func (l *lookup) size(n int) (rows, entries []int32) {
 	l.rows, l.entries = vector.Sized(l.rows, n), vector.Sized(l.entries, n)
@@ -40,17 +42,26 @@ func denseCells(coder *keyCoder, count int) int {
 	return int(coder.span/32) + 2 // the last cell stays empty, for words out of range
 }
 
-// add notes the words of some build rows. Executors call it at once.
-func (d denseIndex) add(words []uint64) {
+// add notes the words of some build rows, and returns how many have a key. Executors call it at once.
+func (d denseIndex) add(words []uint64) (keyed int) {
 	var cell, pending uint64
 	for _, word := range words {
 		if word>>5 != cell {
-			atomic.OrUint64(&d.cells[cell], pending)
+			setBits(&d.cells[cell], pending)
 			cell, pending = word>>5, 0
 		}
+		keyed += vector.Count(word != 0)
 		pending |= uint64(vector.Count(word != 0)) << (word & 31)
 	}
-	atomic.OrUint64(&d.cells[cell], pending)
+	setBits(&d.cells[cell], pending)
+	return keyed
+}
+
+// setBits leaves a cell that has the bits already in the caches of other executors.
+func setBits(cell *uint64, bits uint64) {
+	if bits&^atomic.LoadUint64(cell) != 0 {
+		atomic.OrUint64(cell, bits)
+	}
 }
 
 // rank completes the index and returns its number of entries.
@@ -77,99 +88,4 @@ func (d denseIndex) find(words []uint64, scratch *lookup) (rows, entries []int32
 		entries[i] = int32(cell>>32) + int32(bits.OnesCount32(uint32(cell)&(1<<(word&31)-1)))
 	}
 	return rows, entries
-}
-
-// hashIndex is a hash table with linear probing. An entry is a slot of stride
-// words; the first holds the key, or 0, and the rest belong to the table.
-type hashIndex struct {
-	words  []uint64
-	stride int
-	slots  int32
-}
-
-// hashSlots returns how many slots hold count keys: many while they stay in the cache.
-func hashSlots(count int) int { return max(count+count*3/4, min(4*count, cachedWords), 4) }
-
-// start sets each of slots to where its word is first looked for, and prefetches them.
-func (h *hashIndex) start(words []uint64, slots []int32) {
-	slots, count := slots[:len(words)], uint64(h.slots)
-	for i, word := range words {
-		word *= 0x9e3779b97f4a7c15
-		word = (word ^ word>>32) * 0xd6e8feb86659fd93
-		slots[i] = int32(word >> 32 * count >> 32)
-	}
-	if len(h.words) > cachedWords {
-		simd.Prefetch(h.words, slots, h.stride)
-	}
-}
-
-// insert is like find, but claims an entry for each word that lacks one, and
-// reports whether any had one already. Executors call it at once.
-func (h *hashIndex) insert(words []uint64, scratch *lookup) (rows, entries []int32, repeats bool) {
-	rows, entries = scratch.size(len(words))
-	h.start(words, entries)
-	n := 0
-	for i, word := range words {
-		if word == 0 {
-			continue
-		}
-		slot := entries[i]
-		for {
-			at := &h.words[int(slot)*h.stride]
-			found := atomic.LoadUint64(at)
-			if found == 0 {
-				if atomic.CompareAndSwapUint64(at, 0, word) {
-					break
-				}
-				continue
-			}
-			if found == word {
-				repeats = true
-				break
-			}
-			if slot++; slot == h.slots {
-				slot = 0
-			}
-		}
-		rows[n], entries[n] = int32(i), slot
-		n++
-	}
-	return rows[:n], entries[:n], repeats
-}
-
-// find works in rounds without branches on the data: each round compares one
-// slot for every word still being looked for.
-func (h *hashIndex) find(words []uint64, scratch *lookup) (rows, entries []int32) {
-	rows, entries = scratch.size(len(words))
-	h.start(words, entries)
-	scratch.retry = vector.Sized(scratch.retry, len(words))
-	retry := scratch.retry[:h.compare(words, vector.AllRows(len(words)), entries, scratch.retry)]
-	for len(retry) > 0 {
-		for _, row := range retry {
-			slot := ^entries[row] + 1
-			entries[row] = slot & -int32(vector.Count(slot != h.slots))
-		}
-		retry = retry[:h.compare(words, retry, entries, retry)]
-	}
-	n := 0
-	for i, slot := range entries {
-		rows[n], entries[n] = int32(i), slot
-		n += vector.Count(slot >= 0)
-	}
-	return rows[:n], entries[:n]
-}
-
-// compare inverts the slot of each of rows unless it holds the row's word, and
-// lists in retry those whose slot holds another. It returns how many there are.
-func (h *hashIndex) compare(words []uint64, rows, slots, retry []int32) int {
-	table, stride, n := h.words, h.stride, 0
-	for _, row := range rows {
-		slot := slots[row]
-		found := table[int(slot)*stride]
-		occupied, differs := vector.Count(found != 0), vector.Count(found != words[row])
-		slots[row] = slot ^ -int32(differs|(occupied^1))
-		retry[n] = row
-		n += differs & occupied
-	}
-	return n
 }

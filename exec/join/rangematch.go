@@ -68,24 +68,32 @@ func floatOrdinal(f float64) int64 {
 	return bits ^ bits>>63&math.MaxInt64
 }
 
-func (b *builder) placeIntervals(scratch *buildScratch, batch *vector.Batch, rows, targets []int32) {
-	for _, target := range targets {
-		b.intervals[target] = interval{low: math.MinInt64, high: math.MaxInt64, row: target}
+func (b *builder) fillIntervals() error {
+	b.intervals = memory.Make[interval](b.memory, b.count)
+	if err := b.eachRange(b.count, b.readIntervals); err != nil {
+		return err
+	}
+	return b.eachRange((len(b.ranges.words)+b.ranges.stride-1)/b.ranges.stride, b.sortIntervals)
+}
+
+func (b *builder) readIntervals(from, to int32) {
+	rows := b.occupied(int(from), int(to), nil)
+	for _, row := range rows {
+		b.intervals[row] = interval{low: math.MinInt64, high: math.MaxInt64, row: row}
 	}
 	for _, bound := range b.pass.bounds {
-		v := batch.Columns[bound.build]
-		values := ordinals(v, &scratch.ordinals)
+		v := vector.New(b.store.Types()[bound.build])
+		b.gather(bound.build, rows, v, new([]uint64))
 		// A strict bound on exact ordinals is the next integer's inclusive one.
 		strict := int64(vector.Count((bound.op == expr.Lt || bound.op == expr.Gt) && v.Physical().FitsInt64()))
-		for i, row := range rows {
-			in, value := &b.intervals[targets[i]], values[row]
-			overflow := false
+		for i, value := range ordinals(v, new([]int64)) {
+			in, overflow := &b.intervals[rows[i]], false
 			if bound.isLow() {
 				in.low, overflow = value+strict, value+strict < value
 			} else {
 				in.high, overflow = value-strict, value-strict > value
 			}
-			if overflow || v.IsNull(int(row)) {
+			if overflow || v.IsNull(i) {
 				in.row = -1
 			}
 		}
@@ -164,15 +172,15 @@ func (t *table) lastStarted(limit []int64, rows, entries, found, left []int32) {
 func (p *prober) matchIntervals(pass int, t *table, rows, entries []int32) error {
 	m := &p.matcher
 	limits, rows, starts := p.limits(t, rows, entries)
-	m.retry = vector.Sized(m.retry, len(rows))
-	t.lastStarted(limits[0], rows, starts, m.retry, m.probeRows)
+	m.found = vector.Sized(m.found, len(rows))
+	t.lastStarted(limits[0], rows, starts, m.found, m.probeRows)
 	n, firstDecides := 0, p.firstMatchDecides()
 	for i, row := range rows {
 		least := int64(math.MinInt64)
 		if limits[1] != nil {
 			least = limits[1][row]
 		}
-		for at := m.retry[i]; at >= starts[i]; {
+		for at := m.found[i]; at >= starts[i]; {
 			in := &t.intervals[at]
 			if in.high < least {
 				at = in.longer

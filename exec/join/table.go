@@ -8,9 +8,6 @@ import (
 	"github.com/joinsql/joinsql/vector"
 )
 
-// maxSlotWords is the widest row that is kept in its hash slot. Wider rows would make empty slots costly.
-const maxSlotWords = 4
-
 // table is the build rows of one pass, packed and indexed by key.
 //
 // While keys are unique, a key's entry is its row. Otherwise the rows of each
@@ -24,10 +21,10 @@ type table struct {
 	exists bool
 
 	rows   strided
-	count  int     // of row numbers; some are empty slots if slotted is set
+	count  int     // of row numbers
 	ranges strided // by entry, the end of its rows and, in the low half, how many; no words if keys are unique
-	// slotted is the hash index if rows lie in its slots.
-	slotted   *hashIndex
+	// keyed, for a hash index, has the key word of each row number, or 0 if that holds no row.
+	keyed     strided
 	intervals []interval // by row, for a pass with bounds
 	marks     marks      // nil unless build rows settle
 }
@@ -43,6 +40,14 @@ func (s strided) at(i int32) *uint64 { return &s.words[int(i)*s.stride] }
 func (s strided) prefetch(records []int32) {
 	if len(s.words) > cachedWords {
 		simd.Prefetch(s.words, records, s.stride)
+	}
+}
+
+// scatter copies the first word of some records of src to the targets.
+func (s strided) scatter(targets []int32, src strided, records []int32) {
+	targets = targets[:len(records)]
+	for i, record := range records {
+		s.words[int(targets[i])*s.stride] = src.words[int(record)*src.stride]
 	}
 }
 
@@ -80,19 +85,19 @@ func (c *core) planTable(p *pass, store *rows.Store, count int) *table {
 	for _, k := range p.keys {
 		stored[k.build] = stored[k.build] || !t.coder.exact
 	}
+	for _, b := range p.bounds {
+		stored[b.build] = true
+	}
 	t.layout = newLayout(store, stored, count)
 	t.exists = !c.pairs && c.settleBuild == joinspec.SettleNone && t.coder.exact && len(p.residual)+len(p.bounds) == 0
 	return t
 }
 
-// size returns the most bytes that the table can take.
+// size returns about the most bytes that the table can take.
 func (t *table) size(count int) int64 {
-	width := t.layout.width()
-	words := count*(width+2) + 2*hashSlots(count)
+	record := t.layout.width() + intervalWords*vector.Count(len(t.pass.bounds) > 0)
 	if cells := denseCells(&t.coder, count); cells > 0 {
-		words = count*(width+2) + cells
-	} else if width < maxSlotWords {
-		words = max(words, (width+1)*hashSlots(count))
+		return 8 * int64(count*(record+1)+cells)
 	}
-	return 8 * int64(words+3*count*vector.Count(len(t.pass.bounds) > 0))
+	return 8 * int64(regionSlots(count)*(record+2)) // a key word, and two for a range if keys come in pairs
 }

@@ -1,11 +1,6 @@
 package simd
 
-import "unsafe"
-
-// Prefetch starts loading words[row*stride] for each row into the cache.
-func Prefetch(words []uint64, rows []int32, stride int) {
-	prefetch(unsafe.SliceData(words), rows, 8*stride)
-}
-
+// PrefetchBytes starts loading data[row*stride] for each row into the cache.
+//
 //go:noescape
-func prefetch(words *uint64, rows []int32, strideBytes int)
+func PrefetchBytes(data []byte, rows []int32, stride int)

@@ -1,11 +1,11 @@
 #include "textflag.h"
 
-// func prefetch(words *uint64, rows []int32, strideBytes int)
-TEXT ·prefetch(SB), NOSPLIT, $0-40
-	MOVQ words+0(FP), AX
-	MOVQ rows_base+8(FP), BX
-	MOVQ rows_len+16(FP), CX
-	MOVQ strideBytes+32(FP), DX
+// func PrefetchBytes(data []byte, rows []int32, stride int)
+TEXT ·PrefetchBytes(SB), NOSPLIT, $0-56
+	MOVQ data_base+0(FP), AX
+	MOVQ rows_base+24(FP), BX
+	MOVQ rows_len+32(FP), CX
+	MOVQ stride+48(FP), DX
 	TESTQ CX, CX
 	JZ   done
 

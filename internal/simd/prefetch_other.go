@@ -4,13 +4,13 @@ package simd
 
 import "runtime"
 
-// Prefetch loads words[row*stride] for each row into the cache. The loads are
+// PrefetchBytes loads data[row*stride] for each row into the cache. The loads are
 // independent, so their misses overlap.
-func Prefetch(words []uint64, rows []int32, stride int) {
-	var sum uint64
+func PrefetchBytes(data []byte, rows []int32, stride int) {
+	var sum byte
 	for _, row := range rows {
-		if i := int(row) * stride; uint(i) < uint(len(words)) {
-			sum += words[i]
+		if i := int(row) * stride; uint(i) < uint(len(data)) {
+			sum += data[i]
 		}
 	}
 	runtime.KeepAlive(sum)

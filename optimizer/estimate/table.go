@@ -3,6 +3,7 @@ package estimate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -153,16 +154,35 @@ func tallies(hashes []uint64) []tally {
 // values counts once, since a clustered column repeats in a sample by design.
 func extrapolate(hashes []uint64, rows float64) float64 {
 	sampled := min(1, float64(len(hashes))/rows)
-	var seen, once, twice float64
+	var times [5]float64 // how many values were seen so often, the last being that or more
 	for _, t := range tallies(slices.Compact(hashes)) {
-		seen += float64(vector.Count(t.count > 0))
-		once += float64(vector.Count(t.count == 1))
-		twice += float64(vector.Count(t.count == 2))
+		times[min(t.count, 4)]++
 	}
+	once, twice, thrice := times[1], times[2], times[3]
+	seen := once + twice + thrice + times[4]
 	if once == 0 || sampled == 1 {
 		return seen
 	}
-	return seen + once*once/(2*twice+once*sampled/(1-sampled))
+	unseen := once * once / (2*twice + once*sampled/(1-sampled))
+	if twice >= minTailEvidence && thrice >= minTailEvidence {
+		unseen = max(unseen, math.Sqrt(unseen*unseenTail(once, twice, thrice, sampled)))
+	}
+	return seen + unseen
+}
+
+const minTailEvidence = 20
+
+// unseenTail is Fisher's estimate, which lets values differ in frequency. Chao's
+// is only a lower bound for a column with a long tail, and this one overshoots
+// if the tail ends, so their geometric mean is the safer guess.
+func unseenTail(once, twice, thrice, sampled float64) float64 {
+	first, second := 2*twice/once, 3*thrice/twice // equal if all values are as frequent
+	if second < 1.5*first {
+		return 0
+	}
+	p := min(1, second-first)
+	power := max(0.01, 1-first/p)
+	return once * (math.Pow(1+p*(1/sampled-1), power) - 1) / (power * p)
 }
 
 func (e *Estimator) frequentIn(t *table, position int) []catalog.Frequency {

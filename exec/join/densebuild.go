@@ -1,0 +1,67 @@
+package join
+
+import (
+	"sync/atomic"
+
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// fillDense notes the keys, which tells whether they repeat, and then places the rows.
+func (b *builder) fillDense(cells int) error {
+	dense := denseIndex{memory.Make[uint64](b.memory, cells)}
+	b.index = dense
+	var keyed atomic.Int64
+	err := b.each(func(scratch *buildScratch, _ int, _ *vector.Batch) { keyed.Add(int64(dense.add(scratch.words))) })
+	entries, width := dense.rank(), b.layout.width()
+	if err != nil || b.exists {
+		return err
+	}
+	b.count = int(keyed.Load())
+	b.rows = strided{memory.Make[uint64](b.memory, b.count*width), width}
+	if entries < b.count || len(b.pass.bounds) > 0 {
+		b.ranges = strided{memory.Make[uint64](b.memory, entries), 1}
+		err = b.allotRanges()
+	}
+	if err != nil || width == 0 && b.ranges.words == nil {
+		return err
+	}
+	return b.each(func(scratch *buildScratch, chunk int, batch *vector.Batch) {
+		rows, targets := dense.find(scratch.words, &scratch.lookup)
+		if b.ranges.words != nil {
+			b.advance(targets, 32)
+		}
+		b.rows.prefetch(targets)
+		b.place(scratch, chunk, batch, b.rows, rows, targets)
+	})
+}
+
+// allotRanges counts the rows of each entry, and leaves its range empty at the place where they will go.
+func (b *builder) allotRanges() error {
+	err := b.each(func(scratch *buildScratch, _ int, _ *vector.Batch) {
+		_, entries := b.index.find(scratch.words, &scratch.lookup)
+		b.advance(entries, 0)
+	})
+	var start uint64
+	for i, count := range b.ranges.words {
+		b.ranges.words[i], start = count|start<<32, start+count
+	}
+	return err
+}
+
+// advance adds one, for each of entries, to the half of its range that starts at
+// the given bit, and replaces the entry by what that half was. A run of one entry costs one atomic add.
+func (b *builder) advance(entries []int32, bit uint) {
+	b.ranges.prefetch(entries)
+	for i := 0; i < len(entries); {
+		entry, n := entries[i], 1
+		for i+n < len(entries) && entries[i+n] == entry {
+			n++
+		}
+		next := int32(atomic.AddUint64(b.ranges.at(entry), uint64(n)<<bit)>>bit) - int32(n)
+		for end := i + n; i < end; i++ {
+			entries[i] = next
+			next++
+		}
+	}
+}
