@@ -61,6 +61,15 @@ func (g *grouping) newTable() *table {
 	return newTable(g.shape.keys, g.shape.stride, allocator{g.memory, g.localBudget >= roomyBudget})
 }
 
+// mergeTable returns the empty table in which a worker merges a partition.
+func (g *grouping) mergeTable(w *worker) *table {
+	if w.merged == nil {
+		w.merged = g.newTable()
+	}
+	w.merged.reset()
+	return w.merged
+}
+
 func (g *grouping) close() {
 	g.memory.Close()
 	for _, s := range g.stashes() {

@@ -54,7 +54,7 @@ func (g *grouping) restore(s *pipeline.Scheduler, store *rows.Store, level int, 
 		return err
 	}
 	return g.parallel(s, store.Partitions(), func(w *worker, e *pipeline.Executor, p int) error {
-		r := restorer{grouping: g, worker: w, executor: e, table: g.newTable(), level: level}
+		r := restorer{grouping: g, worker: w, executor: e, table: g.mergeTable(w), level: level}
 		defer r.close()
 		if err := r.read(store, p); err != nil {
 			return err
@@ -111,7 +111,6 @@ func (r *restorer) spillTable() error {
 }
 
 func (r *restorer) close() {
-	r.table.free()
 	if r.overflow != nil {
 		r.overflow.Close()
 	}

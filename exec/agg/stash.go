@@ -222,13 +222,8 @@ func (g *grouping) drainStashes(s *pipeline.Scheduler, stashes []*stash, emit pi
 		size += stash.arena.Size()
 	}
 	ranges := splitPartitions(size, g.width)
-	tables := pipeline.NewLocal(g.op.Query, func() (*table, error) { return g.newTable(), nil })
 	return g.parallel(s, len(ranges), func(w *worker, e *pipeline.Executor, i int) error {
-		t, err := tables.Get(e)
-		if err != nil {
-			return err
-		}
-		defer t.reset()
+		t := g.mergeTable(w)
 		for _, stash := range stashes {
 			stash.mergeInto(w, t, ranges[i])
 		}

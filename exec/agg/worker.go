@@ -12,6 +12,7 @@ type worker struct {
 	accumulators []function.Accumulator
 	local        *local // nil until it has had input
 	stash        *stash // nil until its table has been full
+	merged       *table // for one partition after another
 
 	prober prober
 	order  []int32

@@ -63,12 +63,12 @@ func present(validity vector.Bitmap, i int) uint64 {
 	return validity.Bit(i)
 }
 
-// constant returns argument i, or false if it was left out or is NULL.
-func constant(args []function.Arg, i int) (types.Value, bool) {
-	if i >= len(args) || args[i].Const == nil {
-		return types.Value{}, false
+// secondConstant returns the second argument, a constant, or NULL if it was left out.
+func secondConstant(c *call) types.Value {
+	if len(c.Args) < 2 || c.Args[1].Const == nil {
+		return types.Value{}
 	}
-	return *args[i].Const, !args[i].Const.IsNull()
+	return *c.Args[1].Const
 }
 
 // option returns constant argument i as type t, or otherwise if it was left out.

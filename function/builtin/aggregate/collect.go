@@ -110,8 +110,7 @@ type joiner struct {
 type joinedItem struct{ key, text []byte }
 
 func newJoiner(c *call) (accumulator, error) {
-	delimiter, _ := constant(c.Args, 1)
-	return &joiner{delimiter: delimiter.Text(), order: c.Order}, nil
+	return &joiner{delimiter: secondConstant(c).Text(), order: c.Order}, nil
 }
 
 func (a *joiner) Add(s states, groups *function.Groups, args []*vector.Vector) {

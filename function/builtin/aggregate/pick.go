@@ -27,8 +27,7 @@ func picks() []*function.Aggregate {
 
 func newPicker(last bool) maker {
 	return func(c *call) (accumulator, error) {
-		flag, _ := constant(c.Args, 1)
-		rule := pickRule{last: last, ignoreNulls: c.IgnoreNulls || flag.Bool()}
+		rule := pickRule{last: last, ignoreNulls: c.IgnoreNulls || secondConstant(c).Bool()}
 		if c.Result.Physical().FitsInt64() || c.Result.IsFloating() {
 			return numberPicker{rule}, nil
 		}
