@@ -3,15 +3,22 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"runtime/pprof"
 )
 
 // profileVariable names a file for a CPU profile.
 const profileVariable = "JOINSQL_CPUPROFILE"
 
-// maxBallast is the garbage that may pile up on top of what the collector allows anyway.
-const maxBallast = 64 << 20
+const (
+	// maxBallast is the garbage that may pile up on top of what the collector allows anyway.
+	maxBallast = 64 << 20
+	// These keep a small limit from making the collector run all the time.
+	minGarbage   = 16 << 20
+	minGCPercent = 20
+)
 
 // ballast makes the heap look larger than it is, so that a short query ends
 // before the first collection. It is never touched, and so takes no memory.
@@ -25,6 +32,17 @@ func paceCollector(limit int64) {
 	percent := debug.SetGCPercent(-1) // or the ballast itself would start a collection
 	ballast = make([]byte, min(maxBallast, limit/32))
 	debug.SetGCPercent(percent)
+	boundGarbage(max(limit/8, minGarbage))
+}
+
+// boundGarbage makes collections more frequent while the heap is larger than the
+// garbage allowed. Go's own memory limit would not do: it does not see the blocks
+// that lie outside the heap, and collects without end once tables in memory exceed it.
+func boundGarbage(allowed int64) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(min(max(100*allowed/int64(live[0].Value.Uint64()+1), minGCPercent), 100)))
+	runtime.AddCleanup(new(*int), boundGarbage, allowed) // runs after the next collection
 }
 
 func profiled(f func() error) error {
