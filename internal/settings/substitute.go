@@ -32,11 +32,11 @@ func (v *Values) Substitute(sql string, inComment func(offset int) bool) (Substi
 		copied int
 	)
 	for at := nextVariable(sql, 0); at.End > 0; at = nextVariable(sql, at.End) {
-		if inComment(at.Start) {
-			continue
-		}
 		name := sql[at.Start+len("${") : at.End-len("}")]
 		value, ok := v.variable(name)
+		if !ok && inComment(at.Start) {
+			continue
+		}
 		if !ok {
 			return s, UnsetVariable.At(at, "the variable %s is not set", name).
 				WithHint("Give it a value with SET or --hivevar, or turn substitution off with SET %s=false", VariableSubstitute.Name)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ const (
 	prompt         = "joinsql> "
 	morePrompt     = "    ...> "
 	defaultMaxRows = 40
+	assumedWidth   = 80 // of a terminal that does not tell
 )
 
 // errQuit ends the REPL.
@@ -39,7 +41,8 @@ type repl struct {
 func (sh *Shell) Interact(ctx context.Context, banner string) error {
 	r := &repl{Shell: sh, ctx: ctx}
 	config := &readline.Config{
-		Stdout: sh.err, Stderr: sh.err, FuncGetWidth: sh.err.width, AutoComplete: r,
+		Stdout: sh.err, Stderr: sh.err, AutoComplete: r,
+		FuncGetWidth: func() int { return cmp.Or(sh.err.width(), assumedWidth) },
 		HistoryLimit: historyLimit, DisableAutoSaveHistory: true, HistorySearchFold: true,
 		FuncIsTerminal: func() bool { return sh.err.terminal },
 	}

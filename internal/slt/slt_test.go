@@ -119,7 +119,7 @@ func TestWhatMustFail(t *testing.T) {
 		"statement error\nSET spark.sql.caseSensitive=true":                             "not a user error",
 		"statement error\nSELECT 1 / 0\n----\noverflow":                                 "wrong error",
 		"# spark: ARITHMETIC_OVERFLOW\nstatement error\nSELECT 1 / 0":                   "wrong condition",
-		"\n\nstatment ok\nSELECT 1":                                                     "f.slt:3: ",
+		"\n\nstmt ok\nSELECT 1":                                                         "f.slt:3: ",
 		"query X\nSELECT 1":                                                             "a query takes letters",
 		"statement ok\n":                                                                "no SQL",
 	} {
