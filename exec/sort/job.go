@@ -160,16 +160,22 @@ func (j *job) eachRange(rows int, task func(e *pipeline.Executor, sections []sec
 	}
 	ranges = slices.DeleteFunc(ranges, func(r keyRange) bool { return r.start >= j.top })
 	return j.scheduler.Parallel(len(ranges), func(e *pipeline.Executor, i int) error {
-		return task(e, ranges[i].sections, j.top-ranges[i].start)
+		sections := slices.DeleteFunc(ranges[i].sections, func(s section) bool { return s.from == s.to })
+		return task(e, sections, j.top-ranges[i].start)
 	})
 }
 
-// sortRanges emits runs that are in memory. To sort a range afresh is quicker than to merge its sections.
+// sortRanges emits runs that are in memory. To sort a range afresh is quicker than to merge
+// its sections, unless they are few: then they may not even overlap.
 func (j *job) sortRanges(emit pipeline.Emit) error {
-	const sectionRows = 256
+	const sectionRows, fewSections = 256, 4
 	summary := j.store.Summary()
 	fitting := j.budget / 2 / int(summary.Bytes/summary.Rows+scratchPerRow)
 	return j.eachRange(min(max(rangeRows, sectionRows*len(j.runs)), fitting), func(e *pipeline.Executor, sections []section, limit int) error {
+		consume := func(b *vector.Batch) error { return emit(e, b) }
+		if len(sections) <= fewSections {
+			return j.merge(e, sections, limit, j.output, consume)
+		}
 		w, reader := j.worker(e), &runReader{reader: j.store.NewReader()}
 		w.table.reset()
 		for _, s := range sections {
@@ -182,6 +188,6 @@ func (j *job) sortRanges(emit pipeline.Emit) error {
 			}
 		}
 		w.account()
-		return w.drain(w.sort(limit), j.output, func(b *vector.Batch) error { return emit(e, b) })
+		return w.drain(w.sort(limit), j.output, consume)
 	})
 }

@@ -41,11 +41,11 @@ func (o *orderer) sort(keys []Key, columns []*vector.Vector) []int32 {
 	for i := range o.order {
 		o.order[i] = int32(i)
 	}
-	if n < 2 {
+	if o.keys, o.columns = keys, columns; o.inOrder(o.order) {
 		return o.order
 	}
 	copy(o.rows, o.order)
-	o.keys, o.columns, o.key, o.ties = keys, columns, 0, append(o.ties[:0], tie{0, int32(n)})
+	o.key, o.ties = 0, append(o.ties[:0], tie{0, int32(n)})
 	o.reader.start(keys[0], columns[0], o.rows)
 	rowBits := bits.Len(uint(n - 1))
 	for len(o.ties) > 0 && o.advance() {

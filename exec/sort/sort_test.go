@@ -62,10 +62,28 @@ func (c *trial) sorted(rows []optest.Row) []optest.Row {
 	return slices.SortedStableFunc(slices.Values(rows), c.compare)
 }
 
+// arrange now and then puts the rows in order, in reverse, or in order but for one.
+func (c *trial) arrange(r *rand.Rand) {
+	if len(c.rows) == 0 || r.IntN(3) > 0 {
+		return
+	}
+	c.rows = c.sorted(c.rows)
+	switch i, j := r.IntN(len(c.rows)), r.IntN(len(c.rows)); r.IntN(3) {
+	case 0:
+		slices.Reverse(c.rows)
+	case 1:
+		c.rows[i], c.rows[j] = c.rows[j], c.rows[i]
+	}
+	for i, row := range c.rows {
+		row[len(row)-1] = types.IntValue(types.BigInt, int64(i))
+	}
+}
+
 func TestSort(t *testing.T) {
 	for seed := range uint64(250) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		c, tasks := newTrial(r), pick(r, 1, 7)
+		c.arrange(r)
 		want := c.sorted(c.rows)
 		if c.node.Top = pick[int64](r, 0, 0, 1, 20, 3000); c.node.Top > 0 {
 			want = want[:min(len(want), int(c.node.Top))]
@@ -138,11 +156,12 @@ func TestManyRuns(t *testing.T) {
 		"uniform":    scrambled,
 		"skewed":     func(row int) int64 { return scrambled(row) >> (row % 64) },
 		"equal":      func(int) int64 { return 7 },
+		"ascending":  func(row int) int64 { return int64(row) },
 		"descending": func(row int) int64 { return -int64(row) },
 	}
 	for name, key := range keys {
 		t.Run(name, func(t *testing.T) {
-			sortPairs(t, optest.Config{Executors: 3, BatchSize: 2048, Memory: 1 << 30}, 500_000, key)
+			sortPairs(t, optest.Config{Executors: 3, BatchSize: 2048, Memory: 1 << 30}, 700_000, key)
 			const limit = 4 << 20
 			profile := sortPairs(t, optest.Config{Executors: 2, BatchSize: 2048, Memory: limit}, 1_000_000, key)
 			if profile.Spilled.Load() == 0 || profile.Memory.Peak() > limit {

@@ -1,9 +1,8 @@
 package sort
 
 import (
-	"math"
+	"slices"
 
-	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
 
@@ -11,6 +10,7 @@ import (
 // wanted only if it comes before that.
 type threshold struct {
 	keys   []Key
+	top    int
 	values *vector.Batch // one row of a column for each key; empty while all rows are wanted
 
 	words          []uint64
@@ -31,22 +31,25 @@ func (t *threshold) filter(b *vector.Batch) []int32 {
 	t.accepted = t.accepted[:0]
 	for k := 0; k < len(t.keys) && len(rows) > 0; k++ {
 		key := t.keys[k]
-		rows = t.split(key, b.Columns[key.Column].Flat(), t.values.Columns[k], rows)
+		rows = t.split(key, b.Columns[key.Column].Flat(), t.values.Columns[k], rows, k == 0)
 	}
 	return t.accepted
 }
 
 // split accepts those of rows that come before the bound by one key, and returns those that equal it.
-func (t *threshold) split(key Key, v, bound *vector.Vector, rows []int32) []int32 {
+func (t *threshold) split(key Key, v, bound *vector.Vector, rows []int32, leading bool) []int32 {
 	var limit [1]uint64
 	t.words = vector.Sized(t.words, len(rows))
 	loadPrefixes(t.words, key, v, rows)
 	loadPrefixes(limit[:], key, bound, vector.AllRows(1))
-	// NULL shares its prefix with the least or the greatest value.
-	exact := v.Physical().Width() <= 8 && !v.Type().IsNested() && limit[0] != 0 && limit[0] != math.MaxUint64
+	exact, cutoff := isExact(v, limit[0]), limit[0]
+	if leading && len(rows) > t.top {
+		// The batch's last rows are a threshold too, and the best one if rows come in reverse order.
+		cutoff = min(cutoff, slices.Max(t.words[len(rows)-t.top:]))
+	}
 	tied := t.tied[:0] // may be rows, which is read ahead of it
 	for i, word := range t.words {
-		if word > limit[0] {
+		if word > cutoff {
 			continue
 		}
 		order := -vector.Count(word < limit[0])
@@ -61,33 +64,4 @@ func (t *threshold) split(key Key, v, bound *vector.Vector, rows []int32) []int3
 	}
 	t.tied = tied
 	return tied
-}
-
-// loadPrefixes sets words that order the rows as far as one word can.
-func loadPrefixes(words []uint64, key Key, v *vector.Vector, rows []int32) {
-	switch {
-	case v.Type().IsNested():
-		clear(words)
-		return
-	case v.Physical() == types.PhysInt128:
-		loadClamped(words, vector.Values[types.Int128](v), rows, key.Descending)
-	default:
-		loadWords(words, v, rows, 0, key.Descending)
-	}
-	if validity := v.Validity(); validity != nil {
-		fillNulls(words, validity, rows, -uint64(vector.Count(!key.NullsFirst)))
-	}
-}
-
-// loadClamped reads wide decimals as the nearest 64-bit integer, which most of them are.
-func loadClamped(words []uint64, values []types.Int128, rows []int32, descending bool) {
-	flip := -uint64(vector.Count(descending))
-	for i, row := range rows {
-		n := values[row]
-		word := n.Lo ^ signBit
-		if n.Hi != int64(n.Lo)>>63 {
-			word = ^uint64(n.Hi >> 63)
-		}
-		words[i] = word ^ flip
-	}
 }

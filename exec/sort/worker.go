@@ -30,7 +30,7 @@ func (s *Sorter) newWorker(reservation *memory.Reservation) *worker {
 	if w == nil {
 		w = &worker{
 			Sorter: s, table: newTable(s.types), out: vector.NewBatch(s.types),
-			threshold: threshold{keys: s.keys, values: vector.NewBatch(s.keyTypes)},
+			threshold: threshold{keys: s.keys, top: s.top, values: vector.NewBatch(s.keyTypes)},
 		}
 	}
 	w.reservation, w.reserved = reservation, 0
