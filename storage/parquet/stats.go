@@ -63,7 +63,7 @@ func (l *leaf) bound(plain []byte) types.Value {
 	switch {
 	case l.unbounded || width != 0 && len(plain) != width:
 		return types.Value{}
-	case l.convert == nil && l.physical == physicalInt32:
+	case l.physical == physicalInt32 && (l.convert == nil || l.typ.Kind == types.KindDecimal && l.precision <= types.MaxPrecision64):
 		return types.IntValue(l.typ, int64(int32(binary.LittleEndian.Uint32(plain))))
 	case l.convert == nil && l.physical == physicalInt64:
 		return types.IntValue(l.typ, int64(binary.LittleEndian.Uint64(plain)))

@@ -110,7 +110,8 @@ func (t *thrift) enter(f field) field {
 	if f.kind != thriftStruct {
 		t.fail(errMalformed)
 	}
-	return field{}
+	f.id = 0
+	return f
 }
 
 func (t *thrift) int64(f field) int64 {
