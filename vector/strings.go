@@ -88,12 +88,8 @@ func (v *Vector) keep(b []byte) View {
 	h := &v.own.heap
 	if len(b) > len(h.block)-h.used {
 		h.nextBlock(len(b))
-		if len(v.buffers) == 0 {
-			h.list = append(h.list[:0], h.block)
-			v.buffers = h.list
-		} else {
-			v.buffers = append(v.buffers, h.block)
-		}
+		h.list = append(append(h.list[:0], v.buffers...), h.block)
+		v.buffers = h.list
 	}
 	offset := h.used
 	h.used += copy(h.block[offset:], b)

@@ -13,12 +13,13 @@ import (
 const (
 	maxLevel  = 4
 	maxFanOut = 128
+	minRoom   = 64 << 10 // below this, dividing further costs more memory than it saves
 )
 
 // room returns the bytes that one block may take. Tasks that run side by side share what is free.
 func (c *core) room(s *pipeline.Scheduler) int64 {
 	room := max(c.op.Memory.Room(memory.Index), c.op.Memory.Limit()/16)
-	return room * int64(s.Width()) / int64(c.op.Executors)
+	return max(minRoom, room/int64(c.op.Executors)) * int64(s.Width())
 }
 
 // joinSpilling joins a build side that does not fit. Spilling is placement:

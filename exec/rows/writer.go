@@ -9,6 +9,8 @@ import (
 	"github.com/joinsql/joinsql/vector"
 )
 
+const minStagedRows = 16
+
 // Writer appends one executor's rows to a Store, and spills them when memory is short.
 type Writer struct {
 	store    *Store
@@ -20,7 +22,9 @@ type Writer struct {
 
 	// staged gathers each partition's rows until they are worth a chunk.
 	staged      []*vector.Batch
-	stagedBytes int // the most that a partition stages
+	stagedBytes int  // what a partition should stage
+	stagedRows  int  // how many rows that has lately been
+	variable    bool // rows vary in size
 	coders      []*coder
 	prepared    vector.Batch
 	byPartition []int32
@@ -33,8 +37,14 @@ func newWriter(s *Store) *Writer {
 		store: s, arena: memory.Arena{Reservation: s.op.Reserve(memory.Held)},
 		chunks: make([][]*Chunk, s.partitions), staged: make([]*vector.Batch, s.partitions),
 		summary: newSummary(len(s.types)), coders: make([]*coder, len(s.types)),
-		stagedBytes: max(4<<10, int(s.op.Memory.Limit()/64)/(s.partitions*s.op.Executors)),
+		stagedBytes: max(4<<10, int(s.op.Memory.Limit()/32)/(s.partitions*s.op.Executors)),
 	}
+	width := 1
+	for _, t := range s.types {
+		width += t.Physical().Width()
+		w.variable = w.variable || t.IsNested() || t.Physical() == types.PhysBytes
+	}
+	w.stagedRows = min(max(w.stagedBytes/width, minStagedRows), vector.BatchSize)
 	w.prepared.Columns = make([]*vector.Vector, len(s.types))
 	for i, in := range s.interners {
 		if in != nil {
@@ -123,18 +133,16 @@ func (w *Writer) stage(b *vector.Batch, rows []int32, partition int) {
 	}
 	staged := w.staged[partition]
 	for len(rows) > 0 {
-		n := min(len(rows), vector.BatchSize-staged.Len)
-		owned := staged.Size()
+		n := min(len(rows), max(1, w.stagedRows-staged.Len))
 		staged.Append(b, rows[:n])
-		rows = rows[n:]
-		// A batch that had to grow past its allowance is sealed at the size it had.
-		if staged.Len == vector.BatchSize || staged.Size() > max(owned, w.stagedBytes) {
+		// Long strings or lists can fill a batch before it has its rows.
+		if rows = rows[n:]; staged.Len >= w.stagedRows || w.variable && staged.Size() > 4*w.stagedBytes {
 			w.seal(staged, partition)
-			staged.Reset(0)
-		}
-		if staged.Size() > w.stagedBytes && staged.Len == 0 {
-			staged = vector.NewBatch(b.Types())
-			w.staged[partition] = staged
+			w.stagedRows = min(max(w.stagedBytes*staged.Len/w.resident[len(w.resident)-1].Size, minStagedRows), vector.BatchSize)
+			if staged.Reset(0); staged.Size() > 4*w.stagedBytes {
+				staged = vector.NewBatch(b.Types())
+				w.staged[partition] = staged
+			}
 		}
 	}
 }

@@ -239,8 +239,8 @@ func (c *costing) perSplit(b, p Input, o Option) Option {
 	keys := cost.Size{Rows: p.Keys, Width: 16}
 	reduce := c.rescan(p) + cost.Group(p.Rows, perSplit) + cost.Build(keys, 1)*n*perSplit/p.Keys + cost.Probe(b.Rows, keys, 1) +
 		cost.Shuffle(copies) + cost.Spill(copies.Bytes(), c.room(memory.Held))
-	if keys.TableBytes() > c.room(memory.Index) { // every split then gets every row
-		reduce += n * (cost.Shuffle(b.Size) + cost.Spill(b.Bytes(), 0) + cost.Build(b.Size, 1))
+	if keys.TableBytes() > c.room(memory.Index) { // it would give up, and join the whole side
+		reduce += c.hold(b) + c.hash(b.Size, p.Size)
 	}
 	return o.with(joinspec.SemiJoinPerSplit, reduce+c.partitioned(copies, p.Size, o.Partitions)).
 		unless(c.Keys == 0, noKeys).unless(c.Kind.Settles(o.Build) != joinspec.SettleNone, "the join outputs rows of that side alone, so they cannot be copied to several splits; name the other side")

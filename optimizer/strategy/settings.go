@@ -33,12 +33,13 @@ func (m Machine) preferences(j *Join) []func(Option) bool {
 			func(o Option) bool { return o.Strategy != joinspec.NestedLoop || j.Keys == 0 },
 			func(o Option) bool { return !whole(o) && (o.Strategy != joinspec.BucketMap || limit >= 0) || small(o) })
 	}
-	if merge, set := settings.PreferSortMergeJoin.Lookup(m.Settings); set && merge {
+	merge, mergeSet := settings.PreferSortMergeJoin.Lookup(m.Settings)
+	if mergeSet && merge {
 		not(joinspec.ShuffleHash)
-	} else if set {
+	} else if mergeSet {
 		not(joinspec.Merge)
 	}
-	if on, set := m.skewJoin(); set && !on {
+	if on, set := m.skewJoin(); set && !on || !set && mergeSet && merge {
 		not(joinspec.Skew)
 	}
 	return tests
