@@ -103,7 +103,7 @@ func (p *plan) addCall(env *function.Env, c *expr.AggregateCall) error {
 // describe returns the call as its function sees it, and the expressions that its accumulator is given.
 func describe(env *function.Env, c *expr.AggregateCall) (*function.AggregateCall, []expr.Expr) {
 	call := &function.AggregateCall{
-		Call:        function.Call{Env: env, Args: describeArgs(env, c.Args), Result: c.Column.Type()},
+		Call:        function.Call{Env: env, Args: eval.Args(env, c.Args), Result: c.Column.Type()},
 		IgnoreNulls: c.IgnoreNulls,
 		Distinct:    (c.Distinct && !c.Func.IgnoresDuplicates || c.Func.KeepsDistinct) && len(c.Args) > 0,
 	}
@@ -113,20 +113,6 @@ func describe(env *function.Env, c *expr.AggregateCall) (*function.AggregateCall
 		call.Order = append(call.Order, function.Ordering{Type: key.Expr.Type(), Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}
 	return call, args
-}
-
-// describeArgs is expr.Args that also knows the constants that have not been folded.
-func describeArgs(env *function.Env, list []expr.Expr) []function.Arg {
-	args := expr.Args(list)
-	for i, e := range list {
-		if args[i].Const == nil && expr.ColumnsOf(e).Empty() && !expr.IsVolatile(e) {
-			// One that fails does so again when a row reaches it.
-			if value, err := eval.Constant(env, e); err == nil {
-				args[i].Const = &value
-			}
-		}
-	}
-	return args
 }
 
 func (p *plan) feedFor(filter expr.Expr, args []expr.Expr, distinct, takesNarrow bool) *feed {

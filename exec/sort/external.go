@@ -1,6 +1,8 @@
 package sort
 
 import (
+	"math"
+
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/exec/rows"
 	"github.com/joinsql/joinsql/vector"
@@ -43,7 +45,9 @@ func (j *job) fanIn() int {
 // mergePass replaces the runs by fewer and longer ones.
 func (j *job) mergePass() error {
 	fanIn := j.fanIn()
-	groups := max((len(j.runs)+fanIn-1)/fanIn, min(j.scheduler.Width(), fanIn))
+	// Narrow merges are the quickest, so the last two passes share the work evenly.
+	even := max(int(math.Sqrt(float64(len(j.runs)))), j.scheduler.Width())
+	groups := max((len(j.runs)+fanIn-1)/fanIn, min(even, fanIn))
 	merged, store := make([]*run, groups), rows.NewStore(j.op, j.types, 1)
 	err := j.scheduler.Parallel(groups, func(e *pipeline.Executor, i int) (err error) {
 		from, to := pipeline.Partition{Index: i, Count: groups}.Share(len(j.runs))
