@@ -36,7 +36,8 @@ var fileFormats = []fileFormat{
 	{
 		name: "parquet", classes: []string{"ParquetHiveSerDe", "MapredParquetInputFormat"},
 		extensions: []string{"parquet", "parq", "pq"}, magic: "PAR1",
-		reader: func(o storage.Options) (storage.Format, error) { return parquet.Format{Zone: o.Zone}, nil },
+		reader:  func(o storage.Options) (storage.Format, error) { return parquet.Format{Zone: o.Zone}, nil },
+		encoder: parquet.NewEncoder,
 	},
 }
 

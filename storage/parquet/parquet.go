@@ -81,7 +81,7 @@ func (f Format) open(file *storage.File, source io.ReaderAt) (*contents, error) 
 	if err != nil {
 		return nil, failure(file, fmt.Errorf("the footer at byte %d: %w", c.end, err))
 	}
-	c.root.restoreIntervals(c.spark["sql.parquet.row.metadata"])
+	c.root.restoreIntervals(c.spark[sparkSchemaKey])
 	for i := range c.leaves {
 		l := &c.leaves[i]
 		// Early versions of Arrow compared the bytes of decimals wrongly.

@@ -1,0 +1,285 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/vector"
+)
+
+const (
+	// pageBytes ends a page of PLAIN values. The codes of a chunk make one page.
+	pageBytes = 256 << 10
+	// maxPageBytes leaves room for a codec to grow a page whose sizes have 31 bits.
+	maxPageBytes = math.MaxInt32 / 4 * 3
+	// maxRewrittenBytes is the most that codes may grow to when their dictionary is given up.
+	maxRewrittenBytes = 4 << 20
+	// plainChunks is how many chunks of a column go without a dictionary after one was given up.
+	plainChunks = 3
+)
+
+// scratch is memory that writers need only during a call, and so share.
+type scratch struct {
+	entries                []entry
+	rows, fresh, found     []int32
+	words                  []int64
+	page, packed, finished []byte
+	header                 thriftWriter
+}
+
+var idleScratch = sync.Pool{New: func() any { return new(scratch) }}
+
+// chunkBuffers is the memory of a chunkWriter.
+type chunkBuffers struct {
+	pages []byte // those that are finished
+
+	// The open page has codes or plain values, not both.
+	repetitions []uint8
+	definitions []uint8 // the entries after these are not NULL
+	codes       []int32
+	plain       []byte // a boolean takes a byte
+
+	dictionary dictionaryBuilder
+}
+
+// chunkWriter encodes a leaf, one row group after another.
+type chunkWriter struct {
+	chunkBuffers
+	physical physical
+	path     []string
+	levels   levels
+	codec    codec
+
+	coding  bool // values are going into the dictionary
+	resting int  // chunks until a dictionary is tried again
+	entries int  // of the open page
+
+	values, nulls int64
+	size          int64 // of the finished pages before compression
+	hasCodes      bool
+	bounds        chunkBounds
+}
+
+func newChunkWriter(p physical, path []string, at levels, codec codec) *chunkWriter {
+	c := &chunkWriter{physical: p, path: path, levels: at, codec: codec}
+	c.reset()
+	return c
+}
+
+func (c *chunkWriter) reset() {
+	c.coding = c.resting == 0 && c.physical != physicalBoolean && c.physical != physicalFixed
+	c.resting = max(c.resting-1, 0)
+	c.pages, c.values, c.nulls, c.size, c.hasCodes = c.pages[:0], 0, 0, 0, false
+	c.bounds = chunkBounds{}
+	c.dictionary.reset()
+}
+
+// length returns the bytes that the row group takes so far.
+func (b *chunkBuffers) length() int {
+	return len(b.pages) + len(b.repetitions) + len(b.definitions) + 4*len(b.codes) + len(b.plain) + b.dictionary.bytes
+}
+
+func (b *chunkBuffers) capacity() int {
+	return cap(b.pages) + cap(b.repetitions) + cap(b.definitions) + 4*cap(b.codes) + cap(b.plain) + b.dictionary.capacity()
+}
+
+// addColumn takes a batch of a column that is not nested.
+func (c *chunkWriter) addColumn(v *vector.Vector, s *scratch) {
+	source, rows := v.Dictionary()
+	if source != nil {
+		v = source.Values
+	} else {
+		rows = vector.AllRows(v.Len())
+	}
+	n := len(rows)
+	if validity := v.Validity(); validity != nil {
+		if s.rows = v.SelectValid(rows, s.rows); len(s.rows) < n {
+			c.defineUpTo(c.entries + n)
+			definitions := c.definitions[c.entries:]
+			for i, row := range rows {
+				definitions[i] = uint8(validity.Bit(int(row)))
+			}
+			rows = s.rows
+		}
+	}
+	c.addValues(v, rows, source, n, s)
+}
+
+// defineUpTo spells out the first n definition levels of the page.
+func (c *chunkWriter) defineUpTo(n int) {
+	old := len(c.definitions)
+	c.definitions = slices.Grow(c.definitions, n-old)[:n]
+	if added := c.definitions[old:]; len(added) > 0 {
+		added[0] = c.levels.definition
+		for filled := 1; filled < len(added); filled *= 2 {
+			copy(added[filled:], added[:filled])
+		}
+	}
+}
+
+// addEntries takes a batch of a part of a nested column.
+func (c *chunkWriter) addEntries(v *vector.Vector, entries []entry, s *scratch) {
+	s.rows = s.rows[:0]
+	for _, e := range entries {
+		c.repetitions, c.definitions = append(c.repetitions, e.repetition), append(c.definitions, e.definition)
+		if e.row != absent {
+			s.rows = append(s.rows, e.row)
+		}
+	}
+	c.addValues(v, s.rows, nil, len(entries), s)
+}
+
+// addValues takes the rows of v that some entries stand for. source is nil unless v is its values.
+func (c *chunkWriter) addValues(v *vector.Vector, rows []int32, source *vector.Dictionary, entries int, s *scratch) {
+	c.entries += entries
+	c.values += int64(entries)
+	c.nulls += int64(entries - len(rows))
+	if !c.coding {
+		c.plain = c.appendPlain(c.plain, v, rows, s)
+		return
+	}
+	old := len(c.codes)
+	c.codes = slices.Grow(c.codes, len(rows))[:old+len(rows)]
+	c.dictionary.encode(c.codes[old:], v, rows, source, s)
+	if c.dictionary.hopeless(len(c.codes)) {
+		c.giveUpCoding(s)
+		c.resting = plainChunks
+	}
+}
+
+// giveUpCoding turns the codes into plain values, or if those would be large sets them aside as a page.
+func (c *chunkWriter) giveUpCoding(s *scratch) {
+	c.coding = false
+	if c.dictionary.plainSize(c.codes) > maxRewrittenBytes {
+		c.appendDataPage(s)
+		return
+	}
+	c.plain = c.appendPlain(c.plain, c.dictionary.values, c.codes, s)
+	c.codes = c.codes[:0]
+}
+
+func (c *chunkWriter) endPage(s *scratch) error {
+	if len(c.plain) > maxPageBytes {
+		return c.tooLarge()
+	}
+	if c.entries > 0 {
+		c.appendDataPage(s)
+	}
+	return nil
+}
+
+func (c *chunkWriter) tooLarge() error {
+	return sqlerr.Unsupported.New("the values of column %s are too large for a Parquet page", strings.Join(c.path, "."))
+}
+
+func (c *chunkWriter) appendDataPage(s *scratch) {
+	page, encoding := s.page[:0], encodingPlain
+	if c.levels.repetition > 0 {
+		page = appendLevels(page, c.repetitions, c.entries, c.levels.repetition)
+	}
+	if len(c.definitions) > 0 {
+		c.defineUpTo(c.entries)
+	}
+	page = appendLevels(page, c.definitions, c.entries, c.levels.definition)
+	switch {
+	case len(c.codes) > 0:
+		width := max(bits.Len(uint(c.dictionary.len()-1)), 1)
+		page, encoding = appendHybrid(append(page, byte(width)), c.codes, width), encodingRLEDictionary
+	case c.physical == physicalBoolean:
+		page = appendPacked(page, c.plain, 1)
+	default:
+		page = append(page, c.plain...)
+	}
+	c.hasCodes = c.hasCodes || encoding != encodingPlain
+	s.page = page
+	c.pages = c.appendPage(c.pages, dataPage, c.entries, encoding, s)
+	c.entries, c.repetitions, c.definitions, c.codes, c.plain = 0, c.repetitions[:0], c.definitions[:0], c.codes[:0], c.plain[:0]
+}
+
+// appendLevels appends n levels after their size. If none are given, all are the greatest.
+func appendLevels(dst []byte, levels []uint8, n int, greatest uint8) []byte {
+	start, width := len(dst), bits.Len8(greatest)
+	dst = append(dst, 0, 0, 0, 0)
+	if len(levels) == 0 {
+		dst = appendRun(dst, uint32(greatest), n, width)
+	}
+	dst = appendHybrid(dst, levels, width)
+	binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
+	return dst
+}
+
+// appendPage appends s.page, compressed, after its header.
+func (c *chunkWriter) appendPage(dst []byte, kind, values int, encoding encoding, s *scratch) []byte {
+	s.packed = c.codec.compress(s.packed, s.page)
+	t := &s.header
+	t.data = t.data[:0]
+	t.begin()
+	t.int(1, kind)
+	t.int(2, len(s.page))
+	t.int(3, len(s.packed))
+	t.enter(5 + kind)
+	t.int(1, values)
+	t.int(2, int(encoding))
+	if kind == dataPage {
+		t.int(3, int(encodingRLE))
+		t.int(4, int(encodingRLE))
+	}
+	t.end()
+	t.end()
+	c.size += int64(len(t.data) + len(s.page))
+	return append(append(dst, t.data...), s.packed...)
+}
+
+// finish ends the last page, and returns the dictionary page that precedes them all, if there is one.
+func (c *chunkWriter) finish(s *scratch) ([]byte, error) {
+	if c.coding && len(c.codes) > 0 && !c.dictionary.pays(len(c.codes)) {
+		c.giveUpCoding(s)
+	}
+	if err := c.endPage(s); err != nil || !c.hasCodes {
+		return nil, err
+	}
+	if c.dictionary.bytes > maxPageBytes {
+		return nil, c.tooLarge()
+	}
+	n := c.dictionary.len()
+	s.page = c.appendPlain(s.page[:0], c.dictionary.values, vector.AllRows(n), s)
+	s.finished = c.appendPage(s.finished[:0], dictionaryPage, n, encodingPlain, s)
+	return s.finished, nil
+}
+
+// describe writes the ColumnChunk of a finished chunk that starts at offset.
+func (c *chunkWriter) describe(t *thriftWriter, offset int64, dictionarySize int) {
+	t.begin()
+	t.int64(2, 0)
+	t.enter(3)
+	t.int(1, int(c.physical))
+	t.list(2, thriftI32, 2+vector.Count(c.hasCodes))
+	t.varint(int64(encodingPlain))
+	t.varint(int64(encodingRLE))
+	if c.hasCodes {
+		t.varint(int64(encodingRLEDictionary))
+	}
+	t.list(3, thriftBinary, len(c.path))
+	for _, name := range c.path {
+		t.binary([]byte(name))
+	}
+	t.int(4, int(c.codec))
+	t.int64(5, c.values)
+	t.int64(6, c.size)
+	t.int64(7, int64(dictionarySize+len(c.pages)))
+	t.int64(9, offset+int64(dictionarySize))
+	if c.hasCodes {
+		t.int64(11, offset)
+	}
+	t.enter(12)
+	t.int64(3, c.nulls)
+	c.bounds.write(t, c.physical)
+	t.end()
+	t.end()
+	t.end()
+}

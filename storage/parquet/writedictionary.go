@@ -1,0 +1,173 @@
+package parquet
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+const (
+	maxDictionaryValues = rowGroupRows / 4
+	maxDictionaryBytes  = 1 << 20
+	// dictionarySample is how many values show that nearly all of a column's are distinct.
+	dictionarySample = 4096
+	// hashMultiplier is 2^64 divided by the golden ratio.
+	hashMultiplier = 0x9e3779b97f4a7c15
+)
+
+// dictionaryBuilder numbers the distinct values of a chunk, which are strings or
+// take at most 8 bytes. Floats are equal when their bits are.
+type dictionaryBuilder struct {
+	values *vector.Vector
+	bytes  int     // of the values in the PLAIN encoding, about
+	keys   []int64 // by code: the value, or the hash of a string
+	slots  []int32 // a hash table of codes plus one
+
+	source      *vector.Dictionary // of the latest rows
+	sourceRows  int                // how many have come with it
+	translation []int32            // from its codes to ours plus one, or 0; empty until that is worth it
+}
+
+func (d *dictionaryBuilder) reset() {
+	if d.values != nil {
+		d.values.Reset(0)
+	}
+	clear(d.slots)
+	d.bytes, d.keys, d.source = 0, d.keys[:0], nil
+}
+
+func (d *dictionaryBuilder) len() int { return len(d.keys) }
+
+func (d *dictionaryBuilder) capacity() int {
+	if d.values == nil {
+		return 0
+	}
+	return d.values.Size() + 8*cap(d.keys) + 4*(cap(d.slots)+cap(d.translation))
+}
+
+// hopeless reports whether to give up after n values.
+func (d *dictionaryBuilder) hopeless(n int) bool {
+	return d.len() > maxDictionaryValues || d.bytes > maxDictionaryBytes || n >= dictionarySample && d.len() > n-n/32
+}
+
+// pays reports whether a chunk of n values is better off with the dictionary.
+func (d *dictionaryBuilder) pays(n int) bool { return 2*d.len() <= n }
+
+// plainSize returns about how many bytes the values of some codes take.
+func (d *dictionaryBuilder) plainSize(codes []int32) int {
+	size := 8 * len(codes)
+	if d.values.Physical() == types.PhysBytes {
+		views := vector.Values[vector.View](d.values)
+		for _, code := range codes {
+			size += views[code].Len()
+		}
+	}
+	return size
+}
+
+// encode sets the codes of some rows of v, none of them NULL. source is nil unless v is its values.
+func (d *dictionaryBuilder) encode(codes []int32, v *vector.Vector, rows []int32, source *vector.Dictionary, s *scratch) {
+	if d.values == nil {
+		d.values = vector.New(v.Type())
+		d.rehash(16)
+	}
+	if source != d.source {
+		d.source, d.sourceRows, d.translation = source, 0, d.translation[:0]
+	}
+	if d.sourceRows += len(rows); source == nil || v.Len() > 4*d.sourceRows {
+		d.find(codes, v, rows, s)
+		return
+	}
+	if len(d.translation) == 0 {
+		d.translation = vector.Sized(d.translation, v.Len())
+		clear(d.translation)
+	}
+	translation, fresh := d.translation, s.fresh[:0]
+	for _, row := range rows {
+		if translation[row] == 0 {
+			translation[row], fresh = -1, append(fresh, row)
+		}
+	}
+	d.find(codes, v, fresh, s)
+	for i, row := range fresh {
+		translation[row] = codes[i] + 1
+	}
+	for i, row := range rows {
+		codes[i] = translation[row] - 1
+	}
+	s.fresh = fresh
+}
+
+func (d *dictionaryBuilder) find(codes []int32, v *vector.Vector, rows []int32, s *scratch) {
+	if v.Physical() == types.PhysBytes {
+		d.findStrings(codes, v, rows)
+		return
+	}
+	added := s.found[:0]
+	for i, word := range s.gatherWords(v, rows) {
+		slot := d.home(word)
+		for d.slots[slot] != 0 && d.keys[d.slots[slot]-1] != word {
+			slot = (slot + 1) & (len(d.slots) - 1)
+		}
+		if codes[i] = d.slots[slot] - 1; codes[i] < 0 {
+			codes[i], added = d.insert(slot, word, 8), append(added, rows[i])
+		}
+	}
+	d.values.Append(v, added)
+	s.found = added
+}
+
+func (d *dictionaryBuilder) findStrings(codes []int32, v *vector.Vector, rows []int32) {
+	views, buffers, kept := vector.Values[vector.View](v), v.Buffers(), vector.Values[vector.View](d.values)
+	for i, row := range rows {
+		view := &views[row]
+		hash := int64(vector.Mix(view.Head) ^ view.Tail)
+		if !view.Inline() {
+			hash = int64(xxhash.Sum64(view.Bytes(buffers)))
+		}
+		for slot := d.home(hash); ; slot = (slot + 1) & (len(d.slots) - 1) {
+			code := d.slots[slot] - 1
+			if code < 0 {
+				code = d.insert(slot, hash, 4+view.Len())
+				d.values.Resize(d.len())
+				d.values.SetBytes(int(code), view.Bytes(buffers))
+				kept = vector.Values[vector.View](d.values)
+			} else if d.keys[code] != hash || kept[code].Head != view.Head ||
+				!view.Inline() && !bytes.Equal(kept[code].Bytes(d.values.Buffers()), view.Bytes(buffers)) {
+				continue // of a short string, the hash and the head settle the tail
+			}
+			codes[i] = code
+			break
+		}
+	}
+}
+
+func (d *dictionaryBuilder) home(key int64) int {
+	slot, _ := bits.Mul64(uint64(key^key>>32)*hashMultiplier, uint64(len(d.slots)))
+	return int(slot)
+}
+
+// insert gives a key the next code. The table stays sparse, so that few probes miss.
+func (d *dictionaryBuilder) insert(slot int, key int64, size int) int32 {
+	d.keys, d.bytes = append(d.keys, key), d.bytes+size
+	if d.slots[slot] = int32(d.len()); 4*d.len() > len(d.slots) {
+		d.rehash(4 * len(d.slots))
+	}
+	return int32(d.len() - 1)
+}
+
+func (d *dictionaryBuilder) rehash(size int) {
+	d.slots, d.keys = make([]int32, size), slices.Grow(d.keys, size/4+1-d.len())
+	for code, key := range d.keys {
+		slot := d.home(key)
+		for d.slots[slot] != 0 {
+			slot = (slot + 1) & (size - 1)
+		}
+		d.slots[slot] = int32(code + 1)
+	}
+}

@@ -1,0 +1,211 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// appendPlain appends some rows of v in the PLAIN encoding, and widens the bounds to hold them.
+func (c *chunkWriter) appendPlain(dst []byte, v *vector.Vector, rows []int32, s *scratch) []byte {
+	if len(rows) == 0 {
+		return dst
+	}
+	switch c.physical {
+	case physicalBytes:
+		return c.bounds.appendStrings(dst, v, rows)
+	case physicalFixed:
+		return c.bounds.appendWideDecimals(dst, v, rows)
+	}
+	words := s.gatherWords(v, rows)
+	c.bounds.addWords(words, c.physical)
+	switch c.physical {
+	case physicalBoolean:
+		for _, word := range words {
+			dst = append(dst, byte(word))
+		}
+		return dst
+	case physicalInt32, physicalFloat:
+		s.found = vector.Sized(s.found, len(words))
+		vector.Convert(s.found, words)
+		return append(dst, memory.Cast[byte](s.found)...)
+	}
+	return append(dst, memory.Cast[byte](words)...)
+}
+
+// gatherWords returns the bits of some values of at most 8 bytes, sign-extended.
+func (s *scratch) gatherWords(v *vector.Vector, rows []int32) []int64 {
+	s.words = vector.Sized(s.words, len(rows))
+	switch v.Physical().Width() {
+	case 1:
+		takeWords(s.words, vector.Values[int8](v), rows)
+	case 2:
+		takeWords(s.words, vector.Values[int16](v), rows)
+	case 4:
+		takeWords(s.words, vector.Values[int32](v), rows)
+	default:
+		takeWords(s.words, vector.Values[int64](v), rows)
+	}
+	return s.words
+}
+
+func takeWords[T vector.Signed](words []int64, values []T, rows []int32) {
+	words = words[:len(rows)]
+	for i, row := range rows {
+		words[i] = int64(values[row])
+	}
+}
+
+// maxBoundBytes is the length to which the bounds of strings are cut.
+const maxBoundBytes = 64
+
+// chunkBounds is the least and the greatest value of a chunk, in the fields that suit its type.
+type chunkBounds struct {
+	set               bool
+	low, high         int64 // for a float, its bits as ordered gives them
+	lowWide, highWide types.Int128
+	lowText, highText []byte // at most one byte longer than maxBoundBytes
+}
+
+// ordered maps the sign-extended bits of a float to an integer that compares as it does, and back.
+func ordered(word int64) int64 { return word ^ word>>63&math.MaxInt64 }
+
+func (b *chunkBounds) addWords(words []int64, p physical) {
+	low, high := int64(math.MaxInt64), int64(math.MinInt64)
+	if b.set {
+		low, high = b.low, b.high
+	}
+	if p == physicalFloat || p == physicalDouble {
+		for _, word := range words {
+			low, high = min(low, ordered(word)), max(high, ordered(word))
+		}
+	} else {
+		for _, word := range words {
+			low, high = min(low, word), max(high, word)
+		}
+	}
+	b.set, b.low, b.high = true, low, high
+}
+
+func (b *chunkBounds) appendWideDecimals(dst []byte, v *vector.Vector, rows []int32) []byte {
+	for _, row := range rows {
+		n := v.Unscaled(int(row))
+		if !b.set || n.Compare(b.lowWide) < 0 {
+			b.lowWide = n
+		}
+		if !b.set || n.Compare(b.highWide) > 0 {
+			b.highWide = n
+		}
+		b.set, dst = true, appendBigEndian(dst, n)
+	}
+	return dst
+}
+
+func appendBigEndian(dst []byte, n types.Int128) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(n.Hi)), n.Lo)
+}
+
+func (b *chunkBounds) appendStrings(dst []byte, v *vector.Vector, rows []int32) []byte {
+	views, buffers := vector.Values[vector.View](v), v.Buffers()
+	low, high := b.lowText, b.highText
+	if !b.set {
+		low, high = v.Bytes(int(rows[0])), v.Bytes(int(rows[0]))
+	}
+	lowStart, highStart := firstWord(low), firstWord(high)
+	for _, row := range rows {
+		text := views[row].Bytes(buffers)
+		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
+		start := firstWord(text)
+		if start <= lowStart && bytes.Compare(text, low) < 0 {
+			low, lowStart = text, start
+		}
+		if start >= highStart && bytes.Compare(text, high) > 0 {
+			high, highStart = text, start
+		}
+	}
+	b.set = true
+	b.lowText = append(b.lowText[:0], low[:min(len(low), maxBoundBytes+1)]...)
+	b.highText = append(b.highText[:0], high[:min(len(high), maxBoundBytes+1)]...)
+	return dst
+}
+
+// firstWord returns the first 8 bytes of text, padded with zeros, as a number that orders alike.
+func firstWord(text []byte) uint64 {
+	if cap(text) < 8 {
+		text = append(make([]byte, 0, 8), text...)
+	}
+	return binary.BigEndian.Uint64(text[:8]) &^ (math.MaxUint64 >> (8 * min(uint(len(text)), 8)))
+}
+
+// write adds the bounds to a Statistics struct, unless there are none that every reader would take rightly.
+func (b *chunkBounds) write(t *thriftWriter, p physical) {
+	if !b.set {
+		return
+	}
+	low, high, ok := b.encode(p)
+	if !ok {
+		return
+	}
+	t.bytes(5, high)
+	t.bytes(6, low)
+	t.bool(7, len(b.highText) <= maxBoundBytes)
+	t.bool(8, len(b.lowText) <= maxBoundBytes)
+}
+
+func (b *chunkBounds) encode(p physical) (low, high []byte, ok bool) {
+	width := (&element{physical: p}).width()
+	least, greatest := b.low, b.high
+	switch p {
+	case physicalBytes:
+		high, ok = shortenUp(b.highText)
+		return shortenDown(b.lowText), high, ok
+	case physicalFixed:
+		return appendBigEndian(nil, b.lowWide), appendBigEndian(nil, b.highWide), true
+	case physicalFloat, physicalDouble:
+		sign, infinity := int64(math.MinInt64), int64(math.Float64bits(math.Inf(1)))
+		if p == physicalFloat {
+			sign, infinity = math.MinInt32, int64(math.Float32bits(float32(math.Inf(1))))
+		}
+		least, greatest = ordered(least), ordered(greatest)
+		if least&^sign > infinity || greatest&^sign > infinity {
+			return nil, nil, false // readers disagree on where NaN belongs
+		}
+		// The format wants bounds that hold both zeros.
+		if least == 0 {
+			least = sign
+		}
+		if greatest == sign {
+			greatest = 0
+		}
+	}
+	return binary.LittleEndian.AppendUint64(nil, uint64(least))[:width], binary.LittleEndian.AppendUint64(nil, uint64(greatest))[:width], true
+}
+
+// shortenDown returns a short lower bound of the strings that start with text. UTF-8 stays valid.
+func shortenDown(text []byte) []byte {
+	n := min(len(text), maxBoundBytes)
+	for n > 0 && n < len(text) && !utf8.RuneStart(text[n]) {
+		n--
+	}
+	return text[:n]
+}
+
+// shortenUp is shortenDown for an upper bound, which there may not be.
+func shortenUp(text []byte) ([]byte, bool) {
+	if len(text) <= maxBoundBytes {
+		return text, true
+	}
+	for text = shortenDown(text); len(text) > 0; {
+		last, size := utf8.DecodeLastRune(text)
+		if text = text[:len(text)-size]; last != utf8.RuneError && utf8.ValidRune(last+1) {
+			return utf8.AppendRune(slices.Clip(text), last+1), true
+		}
+	}
+	return nil, false
+}
