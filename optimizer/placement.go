@@ -20,7 +20,7 @@ func (x *joinLowering) place() physical.Node {
 	x.node.Inputs = make([]physical.Node, 2)
 	switch x.choice.Strategy {
 	case joinspec.ShuffleHash, joinspec.Skew:
-		x.node.Placement, x.node.SplitHot = physical.Shuffled, x.machine.HotPartition(x.choice.Strategy)
+		x.node.Placement, x.node.SplitHot = physical.Shuffled, x.machine.HotPartition(x.choice)
 		x.shuffleBoth()
 	case joinspec.Merge:
 		return x.placeMerge()

@@ -1,6 +1,8 @@
 package join
 
 import (
+	"cmp"
+
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/exec/rows"
 	"github.com/joinsql/joinsql/internal/memory"
@@ -55,11 +57,11 @@ func (b *builder) total() int { return b.firsts[len(b.chunks)] }
 
 func (b *builder) listValues() error {
 	listed := b.layout.listed()
-	return b.s.Parallel(len(listed), func(_ *pipeline.Executor, i int) error {
+	return b.s.Parallel(len(listed), func(e *pipeline.Executor, i int) error {
 		values, reader := b.layout.fields[listed[i]].dictionary.Values, b.store.NewReader()
 		for _, chunk := range b.chunks {
 			batch, err := reader.Read(chunk)
-			if err != nil {
+			if err = cmp.Or(err, e.Err()); err != nil {
 				return err
 			}
 			values.AppendAll(batch.Columns[listed[i]])

@@ -62,9 +62,14 @@ func (m Machine) skewJoin() (on, set bool) {
 	return settings.HiveSkewJoin.Lookup(m.Settings)
 }
 
-// HotPartition returns when a partition of a join with this strategy is shared among executors, or nil for never.
-func (m Machine) HotPartition(s joinspec.Strategy) *physical.HotPartition {
-	if on, set := m.skewJoin(); s != joinspec.Skew && (!set || !on) {
+// HotPartition returns when a partition of a shuffled join is shared among executors, or nil
+// for never. A plain shuffle that cost chose may turn out skewed; one that was asked for stays plain.
+func (m Machine) HotPartition(c Choice) *physical.HotPartition {
+	on, set := m.skewJoin()
+	if !set {
+		on = settings.Adaptive.Get(m.Settings) && !m.forces(c.Option) && len(c.Verdicts) == 0
+	}
+	if c.Strategy != joinspec.Skew && !on {
 		return nil
 	}
 	rule := &physical.HotPartition{Factor: hotFactor, Rows: hotRows}
