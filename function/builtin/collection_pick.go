@@ -47,10 +47,12 @@ func (p *picks) add(source, row int) {
 
 func (p *picks) addNull() { p.add(noSource, 0) }
 
-func (p *picks) addSpan(source int, span vector.Span) {
+// addSpan returns the rows that it added, for the caller to reorder.
+func (p *picks) addSpan(source int, span vector.Span) []int32 {
 	for e := range span.Length {
 		p.add(source, int(span.Offset+e))
 	}
+	return p.rows[len(p.rows)-int(span.Length):]
 }
 
 // fill makes out the picked rows. If there is only one source, out refers to it.

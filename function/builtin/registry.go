@@ -37,6 +37,13 @@ func Registry() *function.Registry {
 			constructorFunctions,
 			accessFunctions,
 			generatorFunctions,
+			regexpFunctions,
+			arrayFunctions,
+			arrayComparingFunctions,
+			mapFunctions,
+			lambdaFunctions,
+			orderedLambdaFunctions,
+			sequenceFunctions,
 			mapSortFunctions,
 		)
 	})
