@@ -16,6 +16,7 @@ func counted(n int, noun string) string {
 
 // Names.
 const (
+	ambiguousAlias     sqlerr.Class = "AMBIGUOUS_LATERAL_COLUMN_ALIAS"
 	ambiguousField     sqlerr.Class = "AMBIGUOUS_REFERENCE_TO_FIELDS"
 	ambiguousReference sqlerr.Class = "AMBIGUOUS_REFERENCE"
 	cannotExpandStar   sqlerr.Class = "CANNOT_RESOLVE_STAR_EXPAND"

@@ -68,6 +68,9 @@ func (b *binder) nameIn(f *frame, name *ast.Name, aggregated bool) (expr.Expr, e
 	if column != nil && (f.precedence == aliasFirst || aliasErr == nil) {
 		return column, nil
 	}
+	if f.precedence == inputFirst && sqlerr.ClassOf(aliasErr) == ambiguousReference {
+		return nil, ambiguousAlias.New("several earlier select items are named `%s`", name.Parts[0])
+	}
 	return nil, cmp.Or(err, aliasErr)
 }
 
