@@ -20,29 +20,31 @@ const (
 	minGCPercent = 20
 )
 
-// ballast makes the heap look larger than it is, so that a short query ends
-// before the first collection. It is never touched, and so takes no memory.
-var ballast []byte
+// pacer tunes the garbage collector after each collection.
+type pacer struct {
+	garbage int64 // the bytes allowed
+	// ballast makes the heap look larger than it is, so that a short query ends
+	// before the first collection. It is never touched, and so takes no memory.
+	ballast []byte
+}
 
 // paceCollector suits the garbage collector to a limit on the process, unless the user has tuned it.
 func paceCollector(limit int64) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	percent := debug.SetGCPercent(-1) // or the ballast itself would start a collection
-	ballast = make([]byte, min(maxBallast, limit/32))
-	debug.SetGCPercent(percent)
-	boundGarbage(max(limit/8, minGarbage))
+	debug.SetGCPercent(-1) // or the ballast itself would start a collection
+	pacer{garbage: max(limit/8, minGarbage), ballast: make([]byte, min(maxBallast, limit/32))}.adjust()
 }
 
-// boundGarbage makes collections more frequent while the heap is larger than the
+// adjust makes collections more frequent while the heap is larger than the
 // garbage allowed. Go's own memory limit would not do: it does not see the blocks
 // that lie outside the heap, and collects without end once tables in memory exceed it.
-func boundGarbage(allowed int64) {
+func (p pacer) adjust() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*allowed/int64(live[0].Value.Uint64()+1), minGCPercent), 100)))
-	runtime.AddCleanup(new(*int), boundGarbage, allowed) // runs after the next collection
+	debug.SetGCPercent(int(min(max(100*p.garbage/int64(live[0].Value.Uint64()+1), minGCPercent), 100)))
+	runtime.AddCleanup(new(*int), pacer.adjust, p) // runs after the next collection
 }
 
 func profiled(f func() error) error {
