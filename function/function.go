@@ -19,6 +19,8 @@ type Env struct {
 	// Executor numbers the executor that a copy of the Env is for, so that each
 	// draws other numbers from one random seed.
 	Executor int
+	// ParseSchema reads a type, or a list of columns as a STRUCT, for the resolvers that take one as text.
+	ParseSchema func(text string) (types.Type, error)
 }
 
 // Info is what functions of every kind declare.

@@ -44,6 +44,11 @@ func Registry() *function.Registry {
 			lambdaFunctions,
 			orderedLambdaFunctions,
 			sequenceFunctions,
+			jsonFunctions,
+			urlFunctions,
+			encodingFunctions,
+			charsetFunctions,
+			characterFunctions,
 			mapSortFunctions,
 		)
 	})

@@ -90,7 +90,7 @@ func (s *Session) Execute(ctx context.Context, request *Request) error {
 func (s *Session) begin(ctx context.Context, request *Request) *statement {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	env := &function.Env{ANSI: settings.ANSI.Get(s.settings), Zone: s.zone, Now: time.Now(), Database: s.database}
+	env := &function.Env{ANSI: settings.ANSI.Get(s.settings), Zone: s.zone, Now: time.Now(), Database: s.database, ParseSchema: parser.ParseTypeOrSchema}
 	return &statement{ctx: ctx, db: s.db, session: s, request: request, settings: s.settings, env: env}
 }
 

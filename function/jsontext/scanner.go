@@ -1,0 +1,308 @@
+// Package jsontext reads and writes JSON as Spark's functions do, without
+// allocating for each value. Like Spark, it accepts strings in single quotes
+// and control characters within strings.
+package jsontext
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/joinsql/joinsql/types"
+)
+
+// maxDepth is how deeply a document may nest.
+const maxDepth = 1000
+
+// Scanner reads one document from start to end. After a fault it acts as if the text had ended.
+type Scanner struct {
+	text      []byte
+	at        int
+	depth     int
+	malformed bool
+	unescaped []byte
+}
+
+// Reset starts on a document.
+func (s *Scanner) Reset(text []byte) { s.text, s.at, s.depth, s.malformed = text, 0, 0, false }
+
+// Malformed reports whether a fault was found in what has been read.
+func (s *Scanner) Malformed() bool { return s.malformed }
+
+func (s *Scanner) fail() { s.at, s.malformed = len(s.text), true }
+
+// Peek returns the first byte of what comes next, or 0 at the end.
+func (s *Scanner) Peek() byte {
+	for ; s.at < len(s.text); s.at++ {
+		if c := s.text[s.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+			return c
+		}
+	}
+	return 0
+}
+
+func isQuote(c byte) bool { return c == '"' || c == '\'' }
+
+func isNumberStart(c byte) bool { return c == '-' || c-'0' <= 9 }
+
+// Enter steps into the array or object that Peek showed, and reports whether it has a first item.
+func (s *Scanner) Enter() bool {
+	closer := s.text[s.at] + 2 // as ] follows [, and } follows {
+	if s.at++; s.Peek() == closer {
+		s.at++
+		return false
+	}
+	if s.depth++; s.depth > maxDepth {
+		s.fail()
+	}
+	return !s.malformed
+}
+
+// More follows an item, and reports whether another comes before the closing bracket or brace.
+func (s *Scanner) More(closer byte) bool {
+	switch s.Peek() {
+	case ',':
+		s.at++
+		return true
+	case closer:
+		s.at++
+		s.depth--
+	default:
+		s.fail()
+	}
+	return false
+}
+
+// Key reads the name of a member, which is valid until the next string is read.
+func (s *Scanner) Key() []byte {
+	if !isQuote(s.Peek()) {
+		s.fail()
+		return nil
+	}
+	name := s.string()
+	if s.Peek() != ':' {
+		s.fail()
+		return nil
+	}
+	s.at++
+	return name
+}
+
+// nextSpecial returns the position of the first quote or backslash from a place on, or the length of the text.
+func nextSpecial(text []byte, at int, quote byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		a, b := word^ones*uint64(quote), word^ones*'\\'
+		if found := ((a-ones)&^a | (b-ones)&^b) & highs; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	for at < len(text) && text[at] != quote && text[at] != '\\' {
+		at++
+	}
+	return at
+}
+
+// string reads the string that Peek showed.
+func (s *Scanner) string() []byte {
+	quote, start := s.text[s.at], s.at+1
+	if end := nextSpecial(s.text, start, quote); end < len(s.text) && s.text[end] == quote {
+		s.at = end + 1
+		return s.text[start:end]
+	}
+	s.at, s.unescaped = start, s.unescaped[:0]
+	for {
+		end := nextSpecial(s.text, s.at, quote)
+		if end == len(s.text) {
+			s.fail()
+			return nil
+		}
+		s.unescaped = append(s.unescaped, s.text[s.at:end]...)
+		if s.at = end + 1; s.text[end] == quote {
+			return s.unescaped
+		}
+		s.unescaped = utf8.AppendRune(s.unescaped, s.escape())
+	}
+}
+
+// The letters that follow a backslash, and the characters that they stand for.
+const (
+	escapeLetters    = "\"\\bfnrt/'"
+	escapeCharacters = "\"\\\b\f\n\r\t/'"
+)
+
+// escape reads what follows a backslash. Half of a surrogate pair becomes a question mark.
+func (s *Scanner) escape() rune {
+	rest := s.text[s.at:]
+	if len(rest) > 0 {
+		if i := bytes.IndexByte([]byte(escapeLetters), rest[0]); i >= 0 {
+			s.at++
+			return rune(escapeCharacters[i])
+		}
+	}
+	r, ok := codeUnit(rest)
+	if !ok {
+		s.fail()
+		return 0
+	}
+	if s.at += 5; !utf16.IsSurrogate(r) {
+		return r
+	}
+	if rest, ok = bytes.CutPrefix(rest[5:], []byte(`\`)); ok {
+		if low, _ := codeUnit(rest); utf16.DecodeRune(r, low) != utf8.RuneError {
+			s.at += 6
+			return utf16.DecodeRune(r, low)
+		}
+	}
+	return '?'
+}
+
+// codeUnit reads u and four hexadecimal digits.
+func codeUnit(b []byte) (rune, bool) {
+	if len(b) < 5 || b[0] != 'u' {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(string(b[1:5]), 16, 16)
+	return rune(n), err == nil
+}
+
+func (s *Scanner) accept(a, b byte) bool {
+	if s.at < len(s.text) && (s.text[s.at] == a || s.text[s.at] == b) {
+		s.at++
+		return true
+	}
+	return false
+}
+
+func (s *Scanner) digits() {
+	at := s.at
+	for at < len(s.text) && s.text[at]-'0' <= 9 {
+		at++
+	}
+	if at == s.at {
+		s.fail()
+		return
+	}
+	s.at = at
+}
+
+// number reads the number that Peek showed, and reports whether it is written as an integer.
+func (s *Scanner) number() (text []byte, whole bool) {
+	start := s.at
+	if s.accept('-', '-'); !s.accept('0', '0') {
+		s.digits()
+	}
+	end := s.at
+	if s.accept('.', '.') {
+		s.digits()
+	}
+	if s.accept('e', 'E') {
+		s.accept('+', '-')
+		s.digits()
+	}
+	return s.text[start:s.at], end == s.at
+}
+
+// word reads true, false or null.
+func (s *Scanner) word() []byte {
+	start := s.at
+	for s.at < len(s.text) && s.text[s.at]|0x20-'a' < 26 {
+		s.at++
+	}
+	word := s.text[start:s.at]
+	if string(word) != "true" && string(word) != "false" && string(word) != "null" {
+		s.fail()
+	}
+	return word
+}
+
+// Skip reads a value and only checks it.
+func (s *Scanner) Skip() {
+	switch c := s.Peek(); {
+	case isQuote(c):
+		s.string()
+	case isNumberStart(c):
+		s.number()
+	case c == '{' || c == '[':
+		for more := s.Enter(); more; more = s.More(c + 2) {
+			if c == '{' {
+				s.Key()
+			}
+			s.Skip()
+		}
+	default:
+		s.word()
+	}
+}
+
+// AppendText reads a value, and appends the characters of a string or the compact JSON of anything else.
+func (s *Scanner) AppendText(dst []byte) []byte {
+	if isQuote(s.Peek()) {
+		return append(dst, s.string()...)
+	}
+	return s.appendCompact(dst)
+}
+
+// appendCompact reads a value and writes it anew. A number with a fraction or exponent becomes a DOUBLE.
+func (s *Scanner) appendCompact(dst []byte) []byte {
+	switch c := s.Peek(); {
+	case isQuote(c):
+		return appendQuoted(dst, s.string())
+	case isNumberStart(c):
+		text, whole := s.number()
+		if string(text) == "-0" {
+			return append(dst, '0')
+		} else if whole {
+			return append(dst, text...)
+		}
+		f, _ := types.ParseFloat(text, 64)
+		return appendFloat(dst, f, 64)
+	case c != '{' && c != '[':
+		return append(dst, s.word()...)
+	default:
+		dst = append(dst, c)
+		for more := s.Enter(); more; more = s.More(c + 2) {
+			if dst = separate(dst); c == '{' {
+				dst = append(appendQuoted(dst, s.Key()), ':')
+			}
+			dst = s.appendCompact(dst)
+		}
+		return append(dst, c+2)
+	}
+}
+
+// separate appends a comma, unless what comes next is the first item.
+func separate(dst []byte) []byte {
+	if len(dst) == 0 || dst[len(dst)-1] == '[' || dst[len(dst)-1] == '{' {
+		return dst
+	}
+	return append(dst, ',')
+}
+
+func appendQuoted(dst, text []byte) []byte {
+	const hexDigits = "0123456789ABCDEF"
+	dst = append(dst, '"')
+	for _, c := range text {
+		if c >= ' ' && c != '"' && c != '\\' {
+			dst = append(dst, c)
+		} else if i := bytes.IndexByte([]byte(escapeCharacters), c); i >= 0 {
+			dst = append(dst, '\\', escapeLetters[i])
+		} else {
+			dst = append(dst, '\\', 'u', '0', '0', hexDigits[c>>4], hexDigits[c&15])
+		}
+	}
+	return append(dst, '"')
+}
+
+// appendFloat quotes NaN and the infinities, which JSON has no numbers for.
+func appendFloat(dst []byte, f float64, bitSize int) []byte {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return append(types.AppendFloat(append(dst, '"'), f, bitSize), '"')
+	}
+	return types.AppendFloat(dst, f, bitSize)
+}
