@@ -36,6 +36,36 @@ func (h *harness) dataset(name string, generate func(dir string, scale float64) 
 	return d, err
 }
 
+// derived returns a dataset of one file, which DuckDB writes from a query in the format
+// that the file's name implies.
+func (h *harness) derived(name, file, query string) (dataset, error) {
+	return h.dataset(name, func(dir string, _ float64) error {
+		return execDuckDB("COPY (" + query + ") TO " + quote(filepath.Join(dir, file)))
+	})
+}
+
+// bucketCount is the number of buckets of every bucketed table.
+const bucketCount = 32
+
+// bucketed returns a warehouse in which joinsql has bucketed and sorted each table on a column.
+func (h *harness) bucketed(name string, tables map[string]string, column string) (string, error) {
+	d, err := h.dataset(name, func(dir string, _ float64) error {
+		for table, path := range tables {
+			create := fmt.Sprintf("CREATE TABLE %s USING parquet CLUSTERED BY (%s) SORTED BY (%[2]s) INTO %d BUCKETS AS SELECT * FROM plain",
+				table, column, bucketCount)
+			ample := resources{executors: h.executors, timeout: h.timeout}
+			if _, _, err := h.runJoinSQL(job{create, map[string]string{"plain": path}, dir}, ample); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return d.dir, err
+}
+
+// scaled returns a number of rows at the chosen scale.
+func (h *harness) scaled(rows int) int { return max(1, int(float64(rows)*h.scale)) }
+
 // only returns the named tables.
 func (d dataset) only(names []string) map[string]string {
 	tables := map[string]string{}

@@ -76,6 +76,15 @@ func openDuckDB(path, script string) (duckDB, error) {
 	return duckDB{db}, nil
 }
 
+// execDuckDB runs a script in a session of its own.
+func execDuckDB(script string) error {
+	db, err := openDuckDB("", script)
+	if err != nil {
+		return err
+	}
+	return db.Close()
+}
+
 // query returns a whole result as text, and how to compare each column.
 func (db duckDB) query(text string) ([]answer.Kind, []answer.Row, error) {
 	cursor, err := db.Query(text)

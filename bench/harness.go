@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -36,22 +38,35 @@ func (u *usage) keepFastest(run usage) {
 	}
 }
 
+func (u usage) seconds() string { return fmt.Sprintf("%.3f", u.wall.Seconds()) }
+
+// figures are seconds, CPU seconds and peak megabytes.
+func (u usage) figures() []string {
+	return []string{u.seconds(), fmt.Sprintf("%.3f", u.cpu.Seconds()), fmt.Sprintf("%.0f", float64(u.peakBytes)/1e6)}
+}
+
 // job is SQL and the tables that it reads, as paths by name.
 type job struct {
-	sql    string
-	tables map[string]string
+	sql       string
+	tables    map[string]string
+	warehouse string // a folder of joinsql's with more tables, if any
+}
+
+// product returns the joinsql binary to measure.
+func (h *harness) product() (string, error) {
+	if h.joinsql != "" {
+		return h.joinsql, nil
+	}
+	return h.build("../cmd/joinsql")
 }
 
 // runJoinSQL runs a job in a new joinsql process and returns its CSV output.
 func (h *harness) runJoinSQL(j job, r resources) (string, usage, error) {
-	program := h.joinsql
-	if program == "" {
-		var err error
-		if program, err = h.build("../cmd/joinsql"); err != nil {
-			return "", usage{}, err
-		}
+	program, err := h.product()
+	if err != nil {
+		return "", usage{}, err
 	}
-	argv := []string{program, "--warehouse", ":memory:", "--format", "csv", "--executors", strconv.Itoa(r.executors)}
+	argv := []string{program, "--warehouse", cmp.Or(j.warehouse, ":memory:"), "--format", "csv", "--executors", strconv.Itoa(r.executors)}
 	if r.memory != "" {
 		argv = append(argv, "--memory", r.memory)
 	}
@@ -97,6 +112,11 @@ func (h *harness) runDuckDB(j job, r resources) (usage, error) {
 	return used, nil
 }
 
+// errCutOff ends a run that passes its timeout, which the measure command reports by cutOffStatus.
+var errCutOff = errors.New("cut off")
+
+const cutOffStatus = 124
+
 // measure runs a command line under the measure command and returns its standard output.
 func (h *harness) measure(argv []string, timeout time.Duration) (output string, used usage, err error) {
 	launcher, err := h.build("./measure")
@@ -113,7 +133,9 @@ func (h *harness) measure(argv []string, timeout time.Duration) (output string, 
 	cmd := exec.Command(launcher, append([]string{timeout.String()}, argv...)...)
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = &stdout, &stderr, []*os.File{report}
 	if err := cmd.Run(); err != nil {
-		if stderr.Len() > 0 {
+		if cmd.ProcessState.ExitCode() == cutOffStatus {
+			err = fmt.Errorf("%w after %s", errCutOff, timeout)
+		} else if stderr.Len() > 0 {
 			err = fmt.Errorf("%.2000s", strings.TrimSpace(stderr.String()))
 		}
 		return "", used, err

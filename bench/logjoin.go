@@ -28,11 +28,7 @@ func generateLogjoin(dir string, scale float64) error {
 	script := copyTarget.ReplaceAllStringFunc(logjoinData, func(file string) string {
 		return quote(filepath.Join(dir, strings.Trim(file, "'")))
 	})
-	db, err := openDuckDB("", fmt.Sprintf("SET VARIABLE scale = %g; SET VARIABLE seed = 1;\n%s", scale, script))
-	if err != nil {
-		return err
-	}
-	return db.Close()
+	return execDuckDB(fmt.Sprintf("SET VARIABLE scale = %g; SET VARIABLE seed = 1;\n%s", scale, script))
 }
 
 // namedQueries splits a script, meant for both engines, at its "-- name: NAME" lines.

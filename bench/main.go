@@ -25,6 +25,7 @@ import (
 // builds on harness, dataset and table.
 var experiments = map[string]func(*harness) error{
 	"logjoin": logjoin.run,
+	"paper":   paper,
 	"tpch":    tpch.run,
 	"tpcds":   tpcds.run,
 }
@@ -37,6 +38,8 @@ type options struct {
 	runs        int
 	check       bool
 	prepare     bool
+	quick       bool
+	csv         string
 	dumpQueries string
 	resources
 }
@@ -92,6 +95,8 @@ func parseArgs(args []string) (options, []string, error) {
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "the longest a run may take")
 	flags.BoolVar(&o.check, "check", false, "check answers only: run joinsql once and do not time DuckDB")
 	flags.BoolVar(&o.prepare, "prepare", false, "only make the data and the answer keys")
+	flags.BoolVar(&o.quick, "quick", false, "paper: only a third of the grid")
+	flags.StringVar(&o.csv, "csv", "", "add the results to this `FILE`, and draw all that it holds as an SVG chart beside it")
 	flags.StringVar(&o.dumpQueries, "dump-queries", "", "only write joinsql's query texts, as `DIR`/SUITE/QUERY.sql")
 	known := strings.Join(slices.Sorted(maps.Keys(experiments)), ", ")
 	flags.Usage = func() {

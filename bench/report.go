@@ -42,7 +42,7 @@ type report struct {
 
 func newReport(out io.Writer, nameWidth int, withPeer bool) *report {
 	r := &report{}
-	titles := []string{fmt.Sprintf("%-*s", max(nameWidth, len(meanLabel)), "query")}
+	titles := []string{padded("query", max(nameWidth, len(meanLabel)))}
 	for _, m := range metrics {
 		if withPeer || !m.peer {
 			r.metrics, titles = append(r.metrics, m), append(titles, m.title)
@@ -73,15 +73,19 @@ func (r *report) row(name string, results []result, verdict string) {
 	for _, m := range r.metrics {
 		cell := ""
 		if len(results) > 0 {
-			logs := 0.0
-			for _, res := range results {
-				logs += math.Log(m.of(res))
-			}
-			cell = fmt.Sprintf(m.format, math.Exp(logs/float64(len(results))))
+			cell = fmt.Sprintf(m.format, geometricMean(results, m.of))
 		}
 		cells = append(cells, cell)
 	}
 	r.table.row(append(cells, verdict))
+}
+
+func geometricMean[T any](items []T, of func(T) float64) float64 {
+	logs := 0.0
+	for _, item := range items {
+		logs += math.Log(of(item))
+	}
+	return math.Exp(logs / float64(len(items)))
 }
 
 // table prints Markdown a row at a time, so each column is as wide as its title. The first
@@ -90,6 +94,9 @@ type table struct {
 	out    io.Writer
 	titles []string
 }
+
+// padded widens a title, to make room for the cells below it.
+func padded(title string, width int) string { return fmt.Sprintf("%-*s", width, title) }
 
 func newTable(out io.Writer, titles []string) table {
 	t := table{out, titles}

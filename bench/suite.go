@@ -81,7 +81,7 @@ func (h *harness) race(data dataset, q query) (result, error) {
 	}
 	tables := data.only(want.Tables)
 	for range h.runs {
-		used, err := h.checkJoinSQL(job{q.joinsql, tables}, h.resources, want.Key)
+		used, err := h.checkJoinSQL(job{sql: q.joinsql, tables: tables}, h.resources, want.Key)
 		if err != nil {
 			return best, err
 		}
@@ -89,7 +89,7 @@ func (h *harness) race(data dataset, q query) (result, error) {
 		if h.check {
 			break
 		}
-		if used, err = h.runDuckDB(job{q.duckdb, tables}, h.resources); err != nil {
+		if used, err = h.runDuckDB(job{sql: q.duckdb, tables: tables}, h.resources); err != nil {
 			return best, err
 		}
 		best.duckdb.keepFastest(used)

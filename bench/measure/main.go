@@ -3,11 +3,14 @@
 //
 //	measure TIMEOUT PROGRAM [ARG...]
 //
+// The exit status is 124 if the program is killed at the timeout.
+//
 // It is a program of its own because Linux starts a child's peak memory at its parent's:
 // only a parent this small leaves the figure to the child.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +23,9 @@ import (
 
 func main() {
 	if err := measure(os.Args[1:], os.NewFile(3, "usage")); err != nil {
+		if errors.Is(err, context.DeadlineExceeded) {
+			os.Exit(124)
+		}
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -42,10 +48,7 @@ func measure(args []string, report *os.File) error {
 	err = cmd.Run()
 	wall := time.Since(start)
 	if err != nil {
-		if ctx.Err() != nil {
-			return fmt.Errorf("cut off after %s", timeout)
-		}
-		return err
+		return cmp.Or(ctx.Err(), err)
 	}
 	state := cmd.ProcessState
 	peak := state.SysUsage().(*syscall.Rusage).Maxrss
