@@ -49,6 +49,9 @@ func Registry() *function.Registry {
 			encodingFunctions,
 			charsetFunctions,
 			characterFunctions,
+			printfFunctions,
+			formatNumberFunctions,
+			pictureFunctions,
 			mapSortFunctions,
 		)
 	})
