@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"runtime"
@@ -26,6 +27,9 @@ type File struct {
 	Partition []types.Value // one for each partition column, of its type
 	Bucket    int
 	Run       int
+	// Follow, if not nil, is asked when the file is no longer at its Path. It calls
+	// try with each place that the file may have been moved to, until try returns true.
+	Follow func(path string, try func(path string) bool)
 
 	mu       sync.Mutex
 	contents Contents
@@ -44,8 +48,22 @@ func StatFile(path string) (*File, error) {
 
 // Open opens the file for reading, and fails if it has changed since it was listed.
 func (f *File) Open() (*os.File, error) {
+	handle, err := f.openAt(f.Path)
+	if err != nil && f.Follow != nil {
+		f.Follow(f.Path, func(path string) bool {
+			handle, _ = f.openAt(path) // the first failure is the one to report
+			return handle != nil
+		})
+	}
+	if handle == nil {
+		return nil, err
+	}
+	return handle, nil
+}
+
+func (f *File) openAt(path string) (*os.File, error) {
 	// O_NONBLOCK means nothing to a regular file, and spares package os four system calls.
-	handle, err := os.OpenFile(f.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	handle, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, f.systemError(err)
 	}
@@ -58,6 +76,20 @@ func (f *File) Open() (*os.File, error) {
 		return nil, f.systemError(err)
 	}
 	return handle, nil
+}
+
+// Start returns up to n of the file's first bytes.
+func (f *File) Start(n int) (string, error) {
+	handle, err := f.Open()
+	if err != nil {
+		return "", err
+	}
+	defer handle.Close()
+	start, err := io.ReadAll(io.LimitReader(handle, int64(n)))
+	if err != nil {
+		return "", f.systemError(err)
+	}
+	return string(start), nil
 }
 
 // Errorf returns a failure to read the file. The message should name the place in it.

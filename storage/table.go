@@ -109,7 +109,12 @@ func (s *Source) String() string { return s.File.Path }
 
 // Splits implements catalog.Table. It does not open files whose partition is excluded.
 func (t *Table) Splits(ctx context.Context, request *catalog.ScanRequest) ([]catalog.Split, error) {
-	files := slices.DeleteFunc(slices.Clone(t.files), func(f *File) bool { return t.excludesPartition(f, request) })
+	return t.SplitsOf(ctx, request, func(*File) bool { return true })
+}
+
+// SplitsOf is Splits for some of the files.
+func (t *Table) SplitsOf(ctx context.Context, request *catalog.ScanRequest, wanted func(*File) bool) ([]catalog.Split, error) {
+	files := slices.DeleteFunc(slices.Clone(t.files), func(f *File) bool { return !wanted(f) || t.excludesPartition(f, request) })
 	splits := make([][]catalog.Split, len(files))
 	err := ForEach(ctx, len(files), func(i int) (err error) {
 		splits[i], err = t.splitFile(ctx, files[i], request)

@@ -1,0 +1,129 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// NoBucket is the Bucket of a file whose name gives none.
+const NoBucket = -1
+
+// Hive's pattern comes first, since Spark's name for a Hive table's file has both.
+var bucketPatterns = []*regexp.Regexp{regexp.MustCompile(`^(\d+)_\d+`), regexp.MustCompile(`^.*_(\d+)(?:\..*)?$`)}
+
+// BucketOf returns the bucket in the name that Hive or Spark gave a file.
+func BucketOf(name string) int {
+	for _, pattern := range bucketPatterns {
+		if match := pattern.FindStringSubmatch(name); match != nil {
+			if bucket, err := strconv.Atoi(match[1]); err == nil {
+				return bucket
+			}
+		}
+	}
+	return NoBucket
+}
+
+// FileName returns the name, less its extension, that Spark gives a file of the write
+// with the given ID. The names of one write's files sort by number.
+func FileName(id string, number int, buckets *catalog.Bucketing, bucket int) string {
+	switch {
+	case buckets == nil:
+		return fmt.Sprintf("part-00000-%s-c%03d", id, number)
+	case buckets.Hash == catalog.SparkHash:
+		return fmt.Sprintf("part-00000-%s_%05d.c%03d", id, bucket, number)
+	}
+	return fmt.Sprintf("%05d_0_part-00000-%s_%05d.c%03d", bucket, id, bucket, number)
+}
+
+// ScanFile passes visit the given columns of each run of rows of one of the table's files, in order.
+func (t *Table) ScanFile(ctx context.Context, file *File, columns []int, visit func(*vector.Batch) error) error {
+	request := &catalog.ScanRequest{Columns: columns}
+	splits, err := t.splitFile(ctx, file, request)
+	if err != nil {
+		return err
+	}
+	scanner := t.NewScanner(request)
+	defer scanner.Close()
+	b := &vector.Batch{Columns: make([]*vector.Vector, len(columns))}
+	emit := func(rows catalog.Rows) (err error) {
+		b.Len = rows.Len()
+		for i := range columns {
+			if b.Columns[i], err = rows.Column(i); err != nil {
+				return err
+			}
+		}
+		if err := ctx.Err(); err != nil || b.Len == 0 {
+			return err
+		}
+		return visit(b)
+	}
+	for _, split := range splits {
+		if err := scanner.Scan(ctx, split, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errMisplaced = errors.New("a row is in the wrong bucket")
+
+// CheckFile reads one file of a bucketed table, and says how much of the declaration is true of it.
+func (t *Table) CheckFile(ctx context.Context, file *File) (catalog.BucketCheck, error) {
+	declared, name := t.layout.Buckets, filepath.Base(file.Path)
+	if file.Bucket == NoBucket || file.Bucket >= declared.Count {
+		return catalog.BucketCheck{Reason: fmt.Sprintf("the name of %s is not that of one of %d buckets", name, declared.Count)}, nil
+	}
+	columns := slices.Concat(declared.Columns, declared.SortedBy)
+	slices.Sort(columns)
+	columns = slices.Compact(columns)
+	pick := func(b *vector.Batch, positions []int) (picked []*vector.Vector) {
+		for _, position := range positions {
+			picked = append(picked, b.Columns[slices.Index(columns, position)].Flat())
+		}
+		return picked
+	}
+	var buckets []int32
+	var order orderCheck
+	err := t.ScanFile(ctx, file, columns, func(b *vector.Batch) error {
+		buckets = vector.Sized(buckets, b.Len)
+		declared.Assign(buckets, pick(b, declared.Columns)...)
+		if slices.ContainsFunc(buckets, func(bucket int32) bool { return int(bucket) != file.Bucket }) {
+			return errMisplaced
+		}
+		order.add(pick(b, declared.SortedBy), b.Len)
+		return nil
+	})
+	switch {
+	case errors.Is(err, errMisplaced):
+		return catalog.BucketCheck{Reason: name + " holds rows of another bucket"}, nil
+	case order.broken:
+		return catalog.BucketCheck{Bucketed: true, Reason: "the rows of " + name + " are out of order"}, err
+	}
+	return catalog.BucketCheck{Bucketed: true, Sorted: true}, err
+}
+
+// orderCheck notices a row whose keys are less than those of the row before it.
+type orderCheck struct {
+	broken    bool
+	last, key []byte
+}
+
+func (c *orderCheck) add(keys []*vector.Vector, rows int) {
+	for i := 0; i < rows && len(keys) > 0 && !c.broken; i++ {
+		c.key = c.key[:0]
+		for _, v := range keys {
+			c.key = v.AppendKey(c.key, i)
+		}
+		c.broken = bytes.Compare(c.key, c.last) < 0
+		c.last, c.key = c.key, c.last
+	}
+}

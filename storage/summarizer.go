@@ -1,0 +1,209 @@
+package storage
+
+import (
+	"bytes"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+const (
+	maxSample = 4096    // the rows that frequent values and histograms are taken from
+	maxSeen   = 1 << 16 // the size of a dictionary whose values are taken in only once
+)
+
+// Summarizer gathers a Summary of the first columns of batches, for one goroutine.
+// NULLs, bounds and the sketch see every row; the rest comes from a sample.
+type Summarizer struct {
+	columns []columnSummarizer
+	rows    int64
+
+	// One row of each run of stride rows is sampled. The stride doubles when the sample is full.
+	stride, next int64
+	sampled      int
+	random       rand.PCG
+
+	hashes []uint64
+	ints   []int64
+	picked []int32
+}
+
+type columnSummarizer struct {
+	ColumnSummary
+	sample [][]byte // nil where the row is NULL or too long
+	key    []byte
+	live   *vector.Vector
+
+	dictionary *vector.Dictionary
+	seen       []bool // the codes of dictionary that have been taken in
+}
+
+// NewSummarizer returns a Summarizer of so many columns.
+func NewSummarizer(columns int) *Summarizer {
+	return &Summarizer{columns: make([]columnSummarizer, columns), stride: 1}
+}
+
+// Add takes in a batch.
+func (s *Summarizer) Add(b *vector.Batch) {
+	for i := range s.columns {
+		s.addColumn(&s.columns[i], b.Columns[i])
+	}
+	for s.next < s.rows+int64(b.Len) {
+		for i := range s.columns {
+			s.columns[i].addSample(b.Columns[i], int(s.next-s.rows))
+		}
+		if s.sampled++; s.sampled == maxSample {
+			s.halveSample()
+		}
+		s.next = int64(s.sampled)*s.stride + int64(s.random.Uint64()%uint64(s.stride))
+	}
+	s.rows += int64(b.Len)
+}
+
+func (s *Summarizer) halveSample() {
+	s.sampled, s.stride = s.sampled/2, s.stride*2
+	for i := range s.columns {
+		c := &s.columns[i]
+		for k := range s.sampled {
+			c.sample[k] = c.sample[2*k+int(s.random.Uint64()&1)]
+		}
+		c.sample = c.sample[:s.sampled]
+	}
+}
+
+func (c *columnSummarizer) addSample(v *vector.Vector, row int) {
+	if dictionary, codes := v.Dictionary(); dictionary != nil {
+		v, row = dictionary.Values, int(codes[row])
+	}
+	var key []byte
+	if !v.IsNull(row) && !v.Type().IsNested() {
+		if c.key = v.AppendKey(c.key[:0], row); len(c.key) <= maxKeyBytes {
+			key = slices.Clone(c.key)
+		}
+	}
+	c.sample = append(c.sample, key)
+}
+
+func (s *Summarizer) addColumn(c *columnSummarizer, v *vector.Vector) {
+	dictionary, rows := v.Dictionary()
+	if dictionary != nil {
+		v = dictionary.Values
+	} else {
+		rows = vector.AllRows(v.Len())
+	}
+	s.picked = vector.Sized(s.picked, len(rows))
+	if v.MayHaveNulls() {
+		valid := v.SelectValid(rows, s.picked)
+		c.Nulls += int64(len(rows) - len(valid))
+		rows = valid
+	}
+	if dictionary != nil && v.Len() <= maxSeen {
+		rows = c.unseen(dictionary, rows, s.picked)
+	}
+	if len(rows) == 0 || v.Type().IsNested() {
+		return
+	}
+	if dictionary != nil || len(rows) < v.Len() {
+		if c.live == nil {
+			c.live = vector.New(v.Type())
+		}
+		c.live.Gather(v, rows)
+		v = c.live
+	}
+	s.addValues(c, v)
+}
+
+// unseen puts in out the codes that no earlier row had. out may be codes itself.
+func (c *columnSummarizer) unseen(dictionary *vector.Dictionary, codes, out []int32) []int32 {
+	if dictionary != c.dictionary {
+		c.dictionary, c.seen = dictionary, vector.Sized(c.seen, dictionary.Values.Len())
+		clear(c.seen)
+	}
+	out = out[:0]
+	for _, code := range codes {
+		if !c.seen[code] {
+			c.seen[code], out = true, append(out, code)
+		}
+	}
+	return out
+}
+
+// addValues takes in a flat vector that has no NULLs.
+func (s *Summarizer) addValues(c *columnSummarizer, v *vector.Vector) {
+	if c.Sketch == nil {
+		c.Sketch = make([]byte, 1<<sketchBits)
+	}
+	s.hashes = vector.Sized(s.hashes, v.Len())
+	vector.Hash(s.hashes, v)
+	sketch := (*[1 << sketchBits]byte)(c.Sketch)
+	for _, hash := range s.hashes {
+		if rank := byte(bits.TrailingZeros64(hash|1<<(64-sketchBits))) + 1; rank > sketch[hash>>(64-sketchBits)] {
+			sketch[hash>>(64-sketchBits)] = rank
+		}
+	}
+	low, high := s.extremes(v)
+	for _, row := range [...]int{low, high} {
+		c.key = v.AppendKey(c.key[:0], row)
+		c.include(c.key)
+	}
+}
+
+// extremes returns the rows of the least and the greatest value.
+func (s *Summarizer) extremes(v *vector.Vector) (low, high int) {
+	switch {
+	case v.Physical().FitsInt64():
+		ints := v.Int64s(&s.ints)
+		return slices.Index(ints, slices.Min(ints)), slices.Index(ints, slices.Max(ints))
+	case v.Physical() == types.PhysBytes:
+		return extremeStrings(v)
+	}
+	for i := range v.Len() {
+		if vector.Compare(v, i, v, low) < 0 {
+			low = i
+		} else if vector.Compare(v, i, v, high) > 0 {
+			high = i
+		}
+	}
+	return low, high
+}
+
+// extremeStrings settles most rows by the first four bytes, which their views hold.
+func extremeStrings(v *vector.Vector) (low, high int) {
+	views := vector.Values[vector.View](v)
+	prefix := func(i int) uint32 { return bits.ReverseBytes32(uint32(views[i].Head >> 32)) }
+	least, most := prefix(0), prefix(0)
+	for i := range views {
+		p := prefix(i)
+		if p <= least && views[i] != views[low] && bytes.Compare(v.Bytes(i), v.Bytes(low)) < 0 {
+			low, least = i, p
+		} else if p >= most && views[i] != views[high] && bytes.Compare(v.Bytes(i), v.Bytes(high)) > 0 {
+			high, most = i, p
+		}
+	}
+	return low, high
+}
+
+// Summary returns what is known of the rows so far.
+func (s *Summarizer) Summary() Summary {
+	summary := Summary{Rows: s.rows}
+	for _, c := range s.columns {
+		var points []Weighted
+		for _, key := range c.sample {
+			if key != nil {
+				points = append(points, Weighted{Key: key, Rows: s.stride})
+			}
+		}
+		points = tally(points)
+		// A value that a sample holds only a few times may be there by chance.
+		c.Frequent = mostFrequent(slices.DeleteFunc(slices.Clone(points), func(w Weighted) bool { return s.stride > 1 && w.Rows < 4*s.stride }))
+		c.Points = thin(points)
+		if len(c.Min) > maxKeyBytes || len(c.Max) > maxKeyBytes {
+			c.Min, c.Max, c.Unbounded = nil, nil, true
+		}
+		summary.Columns = append(summary.Columns, c.ColumnSummary)
+	}
+	return summary
+}
