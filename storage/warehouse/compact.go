@@ -1,0 +1,112 @@
+package warehouse
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/joinsql/joinsql/storage"
+)
+
+// Many small inserts would leave a table slow to open, so the last smallFiles
+// files of a folder become one if each is under smallBytes.
+const (
+	smallFiles = 8
+	smallBytes = 32 << 10
+)
+
+// onlyFilePattern matches the name of the first file that joinsql wrote to a folder in one statement.
+var onlyFilePattern = regexp.MustCompile(`^part-00000-[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}-c000\.`)
+
+// Compact merges the small files that a committed write of one file has added to, in a managed
+// table with no buckets. The format must give back exactly what was written.
+func (a *Access) Compact(ctx context.Context, last *Write) error {
+	d := last.table
+	if d.External || d.Buckets != nil || len(d.Placed) > 0 || len(last.partitions) != 1 {
+		return nil
+	}
+	for _, staged := range last.partitions {
+		if small := smallTail(staged.Folder); small != nil {
+			return a.merge(ctx, last, Partition{Name: staged.Name, Values: staged.Values, Folder: staged.Folder, Files: small})
+		}
+	}
+	return nil
+}
+
+// smallTail returns the files to merge, or nil.
+func smallTail(folder string) (files []*storage.File) {
+	entries, _ := os.ReadDir(folder)
+	if len(entries) < smallFiles {
+		return nil
+	}
+	for _, entry := range entries[len(entries)-smallFiles:] {
+		file, err := storage.StatFile(filepath.Join(folder, entry.Name()))
+		if err != nil || file.Size >= smallBytes || !onlyFilePattern.MatchString(entry.Name()) {
+			return nil
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+func (a *Access) merge(ctx context.Context, last *Write, old Partition) error {
+	t, err := a.Begin()
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	w, err := t.NewWrite(last.table, last.encoder)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if err := w.rewrite(ctx, old); err != nil {
+		return err
+	}
+	return t.Commit(func(c *Change) error {
+		d, err := c.latest(w.table)
+		if err != nil || slices.ContainsFunc(old.Files, func(f *storage.File) bool { return !present(f.Path) }) {
+			return err // another statement has merged or replaced them
+		}
+		for _, file := range old.Files {
+			if err := c.retireFile(file, w.table.Folder); err != nil {
+				return err
+			}
+		}
+		added := w.bringIn(c)
+		if edited := d.edit(); edited.Stats != nil {
+			edited.Stats = &Stats{Files: edited.Stats.Files - fingerprint([]Partition{old}) + fingerprint(added), Summary: edited.Stats.Summary}
+		}
+		return nil
+	})
+}
+
+// rewrite stages one file with the rows of a partition's files.
+func (w *Write) rewrite(ctx context.Context, p Partition) error {
+	a := w.t.a
+	format, err := a.w.config.Format(w.table, a.zone)
+	if err != nil {
+		return err
+	}
+	table, err := storage.NewTable(ctx, storage.Definition{Format: format, Files: p.Files, Columns: Fields(w.table.Columns)})
+	if err != nil {
+		return err
+	}
+	out, err := w.Create(p.Values, 0)
+	if err != nil {
+		return err
+	}
+	columns := make([]int, len(w.table.Columns))
+	for i := range columns {
+		columns[i] = i
+	}
+	for _, file := range p.Files {
+		file.Follow = a.w.follow
+		if err := table.ScanFile(ctx, file, columns, out.Write); err != nil {
+			return err
+		}
+	}
+	return out.Close()
+}

@@ -1,0 +1,220 @@
+package warehouse
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/storage"
+)
+
+// Classes of errors in changes to the catalog.
+const (
+	AlreadyExists    sqlerr.Class = "TABLE_OR_VIEW_ALREADY_EXISTS"
+	DatabaseExists   sqlerr.Class = "SCHEMA_ALREADY_EXISTS"
+	DatabaseNotEmpty sqlerr.Class = "SCHEMA_NOT_EMPTY"
+	LocationInUse    sqlerr.Class = "LOCATION_ALREADY_EXISTS"
+)
+
+// NoDatabase returns the error for a database that is not there.
+func NoDatabase(name string) *sqlerr.Error {
+	return sqlerr.SchemaNotFound.New("there is no database named %s", name)
+}
+
+// Exists returns the error for a name that is taken.
+func Exists(name string) *sqlerr.Error {
+	return AlreadyExists.New("there is already a table or view named %s", name)
+}
+
+// CreateDatabase adds a database.
+func (c *Change) CreateDatabase(name string, d *Database) error {
+	if err := CheckName(name); err != nil {
+		return err
+	}
+	if old, err := c.w.database(name); err != nil {
+		return err
+	} else if old != nil {
+		return DatabaseExists.New("there is already a database named %s", name)
+	}
+	c.makeFolder(c.w.databaseFolder(name, d))
+	return store(c, c.w.databasePath(name), false, d)
+}
+
+// DropDatabase removes a database other than the default one, and with cascade its tables
+// and views. Whatever else is in its folder stays.
+func (c *Change) DropDatabase(name string, cascade bool) error {
+	d, err := c.database(name)
+	if err != nil {
+		return err
+	}
+	tables, err := jsonFiles(c.w.meta(databaseFolder, name))
+	if err != nil {
+		return err
+	}
+	if len(tables) > 0 && !cascade {
+		return DatabaseNotEmpty.New("the database %s still holds %s", name, tables[0]).WithHint("Add CASCADE to drop its tables too")
+	}
+	for _, table := range tables {
+		if err := c.Drop(Name{name, table}); err != nil {
+			return err
+		}
+	}
+	c.emptied[c.w.meta(databaseFolder, name)], c.emptied[c.w.databaseFolder(name, d)] = true, true
+	return store[Database](c, c.w.databasePath(name), true, nil)
+}
+
+func (c *Change) database(name string) (*Database, error) {
+	d, err := c.w.database(name)
+	if d == nil && err == nil {
+		return nil, NoDatabase(name)
+	}
+	return d, err
+}
+
+// Prepare completes the definition of a new table or view, so that files can be staged for it.
+func (t *Transaction) Prepare(d *Definition) error {
+	if err := CheckName(d.Name.Table); err != nil {
+		return err
+	}
+	database, err := t.a.Database(d.Name.Database)
+	if err != nil {
+		return err
+	} else if database == nil {
+		return NoDatabase(d.Name.Database)
+	}
+	d.ID, d.Created = newID(), time.Now().UTC().Truncate(time.Second)
+	if d.View == nil {
+		d.Stats = &Stats{}
+	}
+	t.a.w.place(d, database)
+	return nil
+}
+
+// place gives a managed table its folder in a database.
+func (w *Warehouse) place(d *Definition, database *Database) {
+	if !d.External && d.View == nil {
+		if d.Location = ""; database.Location != "" {
+			d.Location = filepath.Join(database.Location, d.Name.Table)
+		}
+	}
+	w.locate(d)
+}
+
+// Create adds a table or view that has been prepared.
+func (c *Change) Create(prepared *Definition) error {
+	d, _, err := c.claim(prepared.Name)
+	if err != nil {
+		return err
+	}
+	d.definition, d.changed, d.partitions, d.listed = prepared, false, nil, !prepared.External
+	d.edit()
+	if prepared.External || prepared.View != nil {
+		return nil
+	}
+	if err := c.checkVacant(prepared.Folder); err != nil {
+		return err
+	}
+	c.makeFolder(prepared.Folder)
+	return nil
+}
+
+// Replace is Create in place of any table or view of that name.
+func (c *Change) Replace(prepared *Definition) error {
+	return steps(
+		func() error { return c.checkUnchanged(prepared.Name, func(string) bool { return true }) },
+		func() error { return c.Drop(prepared.Name) },
+		func() error { return c.Create(prepared) },
+	)
+}
+
+// claim returns the draft of a name that is free, and its database.
+func (c *Change) claim(name Name) (*draft, *Database, error) {
+	if err := CheckName(name.Table); err != nil {
+		return nil, nil, err
+	}
+	database, err := c.database(name.Database)
+	if err != nil {
+		return nil, nil, err
+	}
+	d, err := c.draft(name)
+	if err == nil && d.definition != nil {
+		err = Exists(name.String())
+	}
+	return d, database, err
+}
+
+// checkVacant refuses to give a managed table a folder that holds anything, since DROP would delete it.
+func (c *Change) checkVacant(folder string) error {
+	if entries, err := os.ReadDir(folder); c.moved[folder] == "" && (len(entries) > 0 || err != nil && present(folder)) {
+		return LocationInUse.New("%s already exists, and is not an empty folder", folder).
+			WithHint("Move it away, or read it as an external table with LOCATION")
+	}
+	return nil
+}
+
+// Drop removes a table or view if there is one, and a managed table's folder.
+func (c *Change) Drop(name Name) error {
+	d, err := c.draft(name)
+	if err != nil || d.definition == nil {
+		return err
+	}
+	old := d.definition
+	d.definition, d.changed = nil, true
+	if old.External || old.View != nil || !present(old.Folder) {
+		return nil
+	}
+	if err := c.checkNoGuests(old); err != nil {
+		return err
+	}
+	return c.retire(old.Folder, filepath.Dir(old.Folder))
+}
+
+// checkNoGuests refuses to delete a managed table's folder while there is a folder in it
+// that is not a partition, such as that of an external table.
+func (c *Change) checkNoGuests(d *Definition) error {
+	entries, err := os.ReadDir(d.Folder)
+	if err != nil {
+		return readError(err)
+	}
+	at := slices.IndexFunc(entries, func(e os.DirEntry) bool {
+		return e.IsDir() && !storage.Hidden(e.Name()) && !storage.IsPartitionName(e.Name())
+	})
+	if at >= 0 {
+		return LocationInUse.New("%s is in the folder of %s, but is no part of that table", filepath.Join(d.Folder, entries[at].Name()), d.Name).
+			WithHint("Move it away first")
+	}
+	return nil
+}
+
+// Rename gives a table or view another name, and moves a managed table's folder.
+func (c *Change) Rename(seen *Definition, name Name) error {
+	from, err := c.latest(seen)
+	if err != nil {
+		return err
+	}
+	to, database, err := c.claim(name)
+	if err != nil {
+		return err
+	}
+	d := from.edit()
+	folder := d.Folder
+	from.definition, to.definition, to.changed = nil, d, true
+	d.Name = name
+	if c.w.place(d, database); d.Folder == folder || !present(folder) {
+		return nil
+	}
+	if err := c.checkVacant(d.Folder); err != nil {
+		return err
+	}
+	if present(d.Folder) {
+		if err := c.retire(d.Folder, filepath.Dir(d.Folder)); err != nil {
+			return err
+		}
+	}
+	c.makeFolder(filepath.Dir(d.Folder))
+	c.move(folder, d.Folder)
+	c.disturbs = true
+	return nil
+}

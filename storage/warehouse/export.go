@@ -1,0 +1,78 @@
+package warehouse
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joinsql/joinsql/storage"
+)
+
+// An export ends with Hadoop's marker of a finished job, which here lists its files.
+const (
+	exportMarker = "_SUCCESS"
+	exportHeader = "joinsql export\n"
+)
+
+// checkExport refuses a folder that holds anything but an earlier export, and returns the files of that.
+func checkExport(folder string) (earlier []string, err error) {
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, LocationInUse.New("cannot export to %s: %w", folder, err)
+	}
+	var listed []string
+	if text, _ := os.ReadFile(filepath.Join(folder, exportMarker)); strings.HasPrefix(string(text), exportHeader) {
+		listed = append(strings.Split(string(text[len(exportHeader):]), "\n"), exportMarker)
+		slices.Sort(listed)
+	}
+	for _, entry := range entries {
+		if _, ours := slices.BinarySearch(listed, entry.Name()); ours && entry.Type().IsRegular() {
+			earlier = append(earlier, filepath.Join(folder, entry.Name()))
+		} else if !strings.HasPrefix(entry.Name(), areaPrefix) {
+			return nil, LocationInUse.New("cannot export to %s: it holds %s, which is not part of an earlier export", folder, entry.Name()).
+				WithHint("Name a new or empty folder")
+		}
+	}
+	return earlier, nil
+}
+
+// NewExport starts a write of rows to a folder that is no table's.
+func (t *Transaction) NewExport(folder string, columns []Column, encoder storage.Encoder) (*Write, error) {
+	if _, inside := within(t.a.w.meta(), folder); inside {
+		return nil, LocationInUse.New("cannot export to %s, which is within the catalog", folder)
+	}
+	if _, err := checkExport(folder); err != nil {
+		return nil, err
+	}
+	w, err := t.NewWrite(&Definition{Folder: folder, Columns: columns}, encoder)
+	if err == nil {
+		w.Touch(nil)
+	}
+	return w, err
+}
+
+// Export puts the files of an export in place of an earlier one's.
+func (c *Change) Export(w *Write) error {
+	folder := w.table.Folder
+	if c.exported[folder] {
+		return LocationInUse.New("the statement exports to %s twice", folder)
+	}
+	c.exported[folder] = true
+	earlier, err := checkExport(folder)
+	if err != nil {
+		return err
+	}
+	for _, path := range earlier {
+		if err := c.retire(path, folder); err != nil {
+			return err
+		}
+	}
+	w.bringIn(c)
+	marker := exportHeader + strings.Join(w.partitions[""].names, "\n") + "\n"
+	return c.replaceFile(filepath.Join(folder, exportMarker), false, []byte(marker), folder)
+}
