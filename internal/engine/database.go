@@ -18,6 +18,7 @@ import (
 	"github.com/joinsql/joinsql/function/builtin"
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/internal/settings"
+	"github.com/joinsql/joinsql/storage/warehouse"
 )
 
 // Values of Config.Warehouse.
@@ -41,6 +42,7 @@ func Functions() *function.Registry { return functions() }
 // Config says how to open a Database.
 type Config struct {
 	Warehouse string           // a folder, or InMemory
+	Volatile  bool             // writes need not outlast a loss of power
 	Executors int              // 0 for the CPUs that the process may use
 	Memory    int64            // bytes; 0 for three quarters of what the machine or its cgroup allows
 	Settings  *settings.Values // what each session starts with, and RESET returns to
@@ -60,9 +62,12 @@ func (c Config) Check() error {
 
 // Database is a catalog and the memory that its queries share. It is safe for concurrent use.
 type Database struct {
-	config  Config
-	pool    *memory.Pool
-	catalog *namespace
+	config     Config
+	pool       *memory.Pool
+	warehouse  *warehouse.Warehouse
+	registered *namespace // tables that the program has given
+	global     *namespace // global temporary views
+	paths      pathCache
 }
 
 // Open returns a database. It creates no file.
@@ -75,11 +80,15 @@ func Open(config Config) (*Database, error) {
 	if config.Memory == 0 {
 		config.Memory = DefaultMemory()
 	}
-	return &Database{config: config, pool: memory.NewPool(poolSize(config.Memory)), catalog: newNamespace()}, nil
+	w, err := openWarehouse(config.Warehouse, config.Volatile)
+	if err != nil {
+		return nil, err
+	}
+	return &Database{config: config, pool: memory.NewPool(poolSize(config.Memory)), warehouse: w, registered: newNamespace(), global: newNamespace()}, nil
 }
 
 // Close releases the database. No statement may still be running.
-func (db *Database) Close() error { return nil }
+func (db *Database) Close() error { return db.warehouse.Close() }
 
 // Config returns the configuration with its defaults filled in.
 func (db *Database) Config() Config { return db.config }

@@ -2,45 +2,127 @@ package engine
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/joinsql/joinsql/catalog"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/storage"
-	"github.com/joinsql/joinsql/storage/parquet"
+	"github.com/joinsql/joinsql/types"
 )
 
-// Attach registers a file, a folder or a glob as a table.
-func (db *Database) Attach(ctx context.Context, name, path string) error {
-	table, err := openFiles(ctx, path)
-	if err != nil {
-		return err
-	}
-	return db.Register(name, table)
+// fileSource is a file, a folder or a glob that is read as a table. Each
+// statement lists it, and reads it anew only if its files have changed.
+type fileSource struct {
+	path    string
+	format  *fileFormat // nil to tell from the first file
+	options map[string]string
+	columns []types.Field // nil to take them from the files
+
+	mu      sync.Mutex
+	table   *storage.Table
+	version uint64
+	zone    string
 }
 
-func openFiles(ctx context.Context, pattern string) (catalog.Table, error) {
-	paths := []string{pattern}
-	if info, err := os.Stat(pattern); err != nil {
-		paths, _ = filepath.Glob(pattern) // a malformed pattern matches nothing
-	} else if info.IsDir() {
-		paths, _ = filepath.Glob(filepath.Join(pattern, "*"))
+func (f *fileSource) open(ctx context.Context, zone *types.Zone) (catalog.Table, error) {
+	folders, err := storage.List(f.path)
+	if err != nil {
+		return nil, err
 	}
-	var files []*storage.File
-	for _, path := range paths {
-		if path != pattern && strings.ContainsAny(filepath.Base(path)[:1], "._") {
-			continue
-		}
-		file, err := storage.StatFile(path)
+	var version uint64
+	for _, file := range storage.FilesOf(folders) {
+		version += file.Fingerprint(file.Path)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.table == nil || f.version != version || f.zone != zone.String() {
+		table, err := f.read(ctx, folders, zone)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, file)
+		f.table, f.version, f.zone = table, version, zone.String()
 	}
-	if len(files) == 0 {
-		return nil, sqlerr.PathNotFound.New("there is no file at %s", pattern)
+	return f.table, nil
+}
+
+func (f *fileSource) read(ctx context.Context, folders []storage.Folder, zone *types.Zone) (_ *storage.Table, err error) {
+	format, files := f.format, storage.FilesOf(folders)
+	if len(files) == 0 && f.columns == nil {
+		return nil, storage.CannotInferSchema.New("there is no file with data at %s to take the columns from", f.path)
 	}
-	return storage.NewTable(ctx, storage.Definition{Format: parquet.Format{}, Files: files})
+	if format == nil {
+		if format, err = formatOfFile(files[0]); err != nil {
+			return nil, err
+		}
+	}
+	reader, err := format.reader(storage.Options{Values: f.options, Zone: zone})
+	if err != nil {
+		return nil, err
+	}
+	return storage.OpenFolders(ctx, folders, reader, f.columns, zone)
+}
+
+// Attach registers a file, a folder or a glob as a table. It checks only that there is something at the path.
+func (db *Database) Attach(_ context.Context, name, path string) error {
+	path, err := localPath(path)
+	if err != nil {
+		return err
+	}
+	if _, err := storage.Match(path); err != nil {
+		return err
+	}
+	return db.register(name, &transient{files: &fileSource{path: path}})
+}
+
+// maxRememberedPaths bounds the sources of format.`path` that a database keeps for later statements.
+const maxRememberedPaths = 64
+
+// pathCache holds such sources, by format and path.
+type pathCache struct {
+	mu      sync.Mutex
+	sources map[[2]string]*fileSource
+}
+
+func (c *pathCache) source(format *fileFormat, path string) *fileSource {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := [2]string{format.name, path}
+	if c.sources[key] == nil {
+		if c.sources == nil || len(c.sources) == maxRememberedPaths {
+			c.sources = map[[2]string]*fileSource{}
+		}
+		c.sources[key] = &fileSource{path: path, format: format}
+	}
+	return c.sources[key]
+}
+
+// openPath returns the table format.`path`.
+func (s *statement) openPath(format *fileFormat, path string) (catalog.Table, error) {
+	path, err := localPath(path)
+	if err != nil {
+		return nil, err
+	}
+	return s.db.paths.source(format, path).open(s.ctx, s.env.Zone)
+}
+
+// localPath returns the path that a path or a file: URI names.
+func localPath(location string) (string, error) {
+	if rest, ok := strings.CutPrefix(location, "file:"); ok {
+		return strings.TrimPrefix(rest, "//"), nil
+	}
+	if scheme, _, ok := strings.Cut(location, "://"); ok && !strings.ContainsAny(scheme, `/\`) {
+		return "", sqlerr.Unsupported.New("cannot reach %s: only local files are supported", location)
+	}
+	return location, nil
+}
+
+// absolutePath is localPath for a location that outlasts the working directory. It keeps "" as it is.
+func absolutePath(location string) (string, error) {
+	path, err := localPath(location)
+	if err != nil || location == "" {
+		return "", err
+	}
+	return filepath.Abs(path)
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -111,16 +110,11 @@ func formatOfFile(file *storage.File) (*fileFormat, error) {
 			return f, nil
 		}
 	}
-	handle, err := file.Open()
+	start, err := file.Start(16)
 	if err != nil {
 		return nil, err
 	}
-	defer handle.Close()
-	start, err := io.ReadAll(io.LimitReader(handle, 16))
-	if err != nil {
-		return nil, file.Errorf("%w", err)
-	}
-	if f := findFormat(func(f fileFormat) bool { return f.magic != "" && strings.HasPrefix(string(start), f.magic) }); f != nil {
+	if f := findFormat(func(f fileFormat) bool { return f.magic != "" && strings.HasPrefix(start, f.magic) }); f != nil {
 		return f, nil
 	}
 	return nil, unknownFormat.New("cannot tell the format of %s", file.Path).WithHint("Name it in SQL, as in csv.`path`")

@@ -1,21 +1,41 @@
 package engine
 
 import (
-	"github.com/joinsql/joinsql/catalog"
-	"github.com/joinsql/joinsql/exec/pipeline"
+	"strings"
+
+	"github.com/joinsql/joinsql/internal/settings"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser/ast"
 	"github.com/joinsql/joinsql/planner"
 	"github.com/joinsql/joinsql/planner/logical"
-	"github.com/joinsql/joinsql/storage/memory"
-	"github.com/joinsql/joinsql/vector"
+	"github.com/joinsql/joinsql/storage/warehouse"
+	"github.com/joinsql/joinsql/types"
 )
+
+const overwriteModeOption = "partitionoverwritemode"
+
+// insertion is one INSERT of a statement.
+type insertion struct {
+	*ast.Insert
+	access    *warehouse.Access
+	table     *warehouse.Definition // nil for an export
+	selection warehouse.Selection   // the static partition values
+	plan      *logical.Plan
+
+	write  *warehouse.Write
+	rows   int64
+	spared int // the partitions that Spark would have deleted
+}
 
 // planOfWrite binds the query of a statement that stores rows, for EXPLAIN.
 func (s *statement) planOfWrite(parsed ast.Statement) (*logical.Plan, error) {
 	switch n := parsed.(type) {
 	case *ast.Insert:
-		return s.bindInsert(n)
+		in, err := s.bindInsert(n)
+		if err != nil {
+			return nil, err
+		}
+		return in.plan, nil
 	case *ast.CreateTable:
 		if n.Query != nil {
 			return s.bind(n.Query)
@@ -24,63 +44,141 @@ func (s *statement) planOfWrite(parsed ast.Statement) (*logical.Plan, error) {
 	return nil, sqlerr.Unsupported.At(parsed.Pos(), "this statement has no plan to explain")
 }
 
-func (s *statement) bindInsert(n *ast.Insert) (*logical.Plan, error) {
-	if n.Table == nil || n.Partition != nil {
-		return nil, sqlerr.Unsupported.At(n.Span, "INSERT into a directory or a partition is not supported")
+func (s *statement) storePolicy() planner.StorePolicy {
+	switch settings.StoreAssignmentPolicy.Get(s.settings) {
+	case "LEGACY":
+		return planner.StoreLegacy
+	case "STRICT":
+		return planner.StoreStrict
 	}
-	r, err := s.Relation(s.ctx, n.Table.Parts, "")
-	if err != nil {
-		return nil, sqlerr.Place(err, n.Table.Span)
-	}
-	if _, err := writable(r, n.Table); err != nil {
-		return nil, err
-	}
-	plan, err := s.bind(n.Query)
-	if err != nil {
-		return nil, err
-	}
-	target := planner.Target{Name: r.Name, Columns: r.Table.Schema(), List: n.Columns, ByName: n.ByName, Span: n.Table.Span}
-	return planner.Store(s.binder(), plan, target)
+	return planner.StoreANSI
 }
 
-func writable(r *catalog.Relation, name *ast.Name) (*memory.Table, error) {
-	if r != nil {
-		if table, ok := r.Table.(*memory.Table); ok {
-			return table, nil
+func (s *statement) bindInsert(n *ast.Insert) (in *insertion, err error) {
+	in = &insertion{Insert: n, access: s.access()}
+	if n.Table == nil {
+		in.plan, err = s.bind(n.Query)
+		return in, err
+	}
+	o, err := s.findTable(n.Table, "INSERT")
+	if err != nil {
+		return nil, err
+	}
+	in.access, in.table = o.access, o.definition
+	if in.selection, err = s.selection(in.table, n.Partition, true); err != nil {
+		return nil, err
+	}
+	if _, whole := wholePartition(in.table, in.selection); n.IfNotExists && !whole {
+		return nil, sqlerr.Unsupported.At(n.Span, "IF NOT EXISTS needs a value for every partition column")
+	}
+	if in.plan, err = s.bind(n.Query); err != nil {
+		return nil, err
+	}
+	target := planner.Target{
+		Name: n.Table.Last(), Columns: warehouse.Fields(in.table.AllColumns()), List: n.Columns, ByName: n.ByName,
+		Static: map[int]types.Value{}, Policy: s.storePolicy(), Span: n.Table.Span,
+	}
+	for i, value := range in.selection {
+		target.Static[len(in.table.Columns)+i] = value
+	}
+	in.plan, err = planner.Store(s.binder(), in.plan, target)
+	return in, err
+}
+
+// insert runs the INSERTs of one statement, which read the tables as they were and commit together.
+func (s *statement) insert(list ...*ast.Insert) (err error) {
+	all := make([]*insertion, len(list))
+	for i, n := range list {
+		if all[i], err = s.bindInsert(n); err != nil {
+			return err
+		}
+		if all[i].access != all[0].access {
+			return sqlerr.Unsupported.At(n.Span, "one statement cannot write both a temporary table and something lasting")
 		}
 	}
-	return nil, sqlerr.Unsupported.At(name.Span, "%s cannot be written to", name.Last())
-}
-
-func (s *statement) insert(n *ast.Insert) error {
-	plan, err := s.bindInsert(n)
+	t, err := all[0].access.Begin()
 	if err != nil {
 		return err
 	}
-	batches, err := s.collect(plan)
-	if err != nil {
-		return err
+	defer t.Close()
+	for _, in := range all {
+		if err := s.stage(t, in); err != nil {
+			return err
+		}
 	}
-	return s.namespaceOf(n.Table).change(n.Table.Last(), func(old *catalog.Relation) (*catalog.Relation, error) {
-		table, err := writable(old, n.Table)
-		if err != nil {
-			return nil, err
+	err = t.Commit(func(c *warehouse.Change) error {
+		for _, in := range all {
+			if err := s.publish(c, in); err != nil {
+				return err
+			}
 		}
-		if n.Overwrite {
-			table = memory.NewTable(table.Schema())
-		}
-		return &catalog.Relation{Database: old.Database, Name: old.Name, Table: table.Append(batches)}, nil
+		return s.ctx.Err()
 	})
+	for i := 0; err == nil && i < len(all); i++ {
+		s.afterInsert(all[i])
+	}
+	return err
 }
 
-// collect runs a plan and returns its rows, in order.
-func (s *statement) collect(plan *logical.Plan) (batches []*vector.Batch, err error) {
-	err = s.run(plan, func(query *pipeline.Query) pipeline.Emit {
-		return pipeline.Ordered(query, func(_ *pipeline.Executor, b *vector.Batch) error {
-			batches = append(batches, b.Clone())
-			s.wrote(int64(b.Len))
-			return nil
-		})
+func (s *statement) stage(t *warehouse.Transaction, in *insertion) (err error) {
+	if in.table == nil {
+		return sqlerr.Place(s.stageExport(t, in), in.Span)
+	}
+	if in.write, err = s.stageRows(t, in.table, in.plan); err != nil {
+		return err
+	}
+	if values, whole := wholePartition(in.table, in.selection); whole {
+		in.write.Touch(values)
+	}
+	in.rows = in.write.Summary.Rows
+	return nil
+}
+
+func (s *statement) publish(c *warehouse.Change, in *insertion) (err error) {
+	switch {
+	case in.table == nil:
+		return c.Export(in.write)
+	case !in.Overwrite:
+		return c.Append(in.write)
+	case in.IfNotExists:
+		if found, err := c.Partitions(in.table, in.selection); len(found) > 0 || err != nil {
+			in.rows = 0
+			return err
+		}
+	}
+	_, whole := wholePartition(in.table, in.selection)
+	in.spared, err = c.Overwrite(in.write, warehouse.Overwrite{
+		Selection: in.selection, Magic: magicOf(in.table),
+		OnlyWritten: !whole && s.overwriteMode(in.table) == "dynamic",
 	})
-	return batches, err
+	return err
+}
+
+// overwriteMode lets a table's own option come before the setting, as Spark does.
+func (s *statement) overwriteMode(d *warehouse.Definition) string {
+	if mode := strings.ToLower(d.Options[overwriteModeOption]); mode == "static" || mode == "dynamic" {
+		return mode
+	}
+	return settings.PartitionOverwriteMode.Get(s.settings)
+}
+
+func magicOf(d *warehouse.Definition) string {
+	if format, err := formatNamed(d.Format); err == nil {
+		return format.magic
+	}
+	return ""
+}
+
+func (s *statement) afterInsert(in *insertion) {
+	s.wrote(in.rows)
+	if in.spared > 0 && !settings.PartitionOverwriteMode.IsSet(s.settings) && in.table.Options[overwriteModeOption] == "" {
+		s.warnf("only the partitions of %s that got rows were replaced, and Spark would have deleted %d more; set %s to static for that, or to dynamic to silence this",
+			in.table.Name, in.spared, settings.PartitionOverwriteMode.Name)
+	}
+	if in.table == nil || in.Overwrite || in.table.Format != defaultFormat || in.plan.Files.Count > 0 {
+		return
+	}
+	if err := unless(true, warehouse.Conflict, in.access.Compact(s.ctx, in.write)); err != nil && s.ctx.Err() == nil {
+		s.warnf("the rows were stored, but the small files of %s could not be merged: %v", in.table.Name, err)
+	}
 }

@@ -13,17 +13,19 @@ import (
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser"
 	"github.com/joinsql/joinsql/parser/ast"
+	"github.com/joinsql/joinsql/storage/warehouse"
 	"github.com/joinsql/joinsql/types"
 )
 
 // defaultDatabase is where a session starts.
-const defaultDatabase = "default"
+const defaultDatabase = warehouse.DefaultDatabase
 
 // Session is the state of one connection. Its statements may run at the same
 // time; each sees the settings as they were when it started.
 type Session struct {
 	db        *Database
 	temporary *namespace
+	private   *warehouse.Warehouse // holds temporary tables
 
 	mu       sync.Mutex // guards the rest
 	settings *settings.Values
@@ -34,11 +36,14 @@ type Session struct {
 // NewSession returns a session with the database's initial settings.
 func (db *Database) NewSession() *Session {
 	zone, _ := zoneOf(db.config.Settings) // Open has checked it
-	return &Session{db: db, temporary: newNamespace(), settings: db.config.Settings, zone: zone, database: defaultDatabase}
+	return &Session{
+		db: db, temporary: newNamespace(), private: newWarehouse("", true),
+		settings: db.config.Settings, zone: zone, database: defaultDatabase,
+	}
 }
 
 // Close releases the session. None of its statements may still be running.
-func (s *Session) Close() error { return nil }
+func (s *Session) Close() error { return s.private.Close() }
 
 // Request is one statement and where its results go. Only SQL is required.
 type Request struct {

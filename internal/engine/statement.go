@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/joinsql/joinsql/catalog"
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/function"
 	"github.com/joinsql/joinsql/internal/settings"
@@ -24,8 +23,7 @@ type statement struct {
 	request  *Request
 	settings *settings.Values
 	env      *function.Env
-	// relations keeps each name bound to one version of its table.
-	relations map[string]*catalog.Relation
+	catalogUse
 
 	warnMu sync.Mutex
 	warned map[string]bool
@@ -33,6 +31,8 @@ type statement struct {
 
 func (s *statement) execute(sql string) (err error) {
 	defer sqlerr.Recover(&err)
+	defer s.release()
+	defer func() { s.forgetAfter(err) }()
 	parsed, err := parser.Parse(sql)
 	if err != nil {
 		return err

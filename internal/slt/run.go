@@ -138,7 +138,7 @@ func (o *Options) runFile(ctx context.Context, report *Report) (line int, err er
 func (o *Options) open(report *Report, scratch string) (*engine.Database, error) {
 	config := o.Config
 	if config.Warehouse != engine.InMemory {
-		config.Warehouse = filepath.Join(scratch, "warehouse")
+		config.Warehouse, config.Volatile = filepath.Join(scratch, "warehouse"), true
 	}
 	dir, err := filepath.Abs(filepath.Dir(report.Path))
 	if err != nil {

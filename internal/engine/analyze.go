@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/parser"
+	"github.com/joinsql/joinsql/parser/ast"
+)
+
+// analyze always gathers the statistics of a whole table and all its columns, which one pass gives.
+func (s *statement) analyze(n *ast.Analyze) error {
+	if n.Table != nil {
+		return s.analyzeTable(n)
+	}
+	database, _, err := s.findDatabase(n.Database)
+	if err != nil {
+		return err
+	}
+	names, err := s.access().Names(database)
+	for i := 0; err == nil && i < len(names); i++ {
+		table := &ast.Name{Parts: []string{database, names[i]}}
+		err = unless(true, notATable, s.analyzeTable(&ast.Analyze{Table: table, NoScan: n.NoScan}))
+	}
+	return err
+}
+
+func (s *statement) analyzeTable(n *ast.Analyze) error {
+	o, err := s.findTable(n.Table, "ANALYZE")
+	if err != nil {
+		return err
+	}
+	if _, err := s.selection(o.definition, n.Partition, true); err != nil {
+		return err
+	}
+	if _, err := columnNames(o.definition, n.Columns); err != nil || n.NoScan {
+		return err
+	}
+	table, err := s.storedTable(o)
+	if err != nil {
+		return err
+	}
+	all, err := parser.Parse("TABLE " + quoteParts(n.Table.Parts))
+	if err != nil {
+		return sqlerr.Internal.New("cannot name %s: %w", o.name, err)
+	}
+	plan, err := s.bind(all.(*ast.Query))
+	if err != nil {
+		return err
+	}
+	summary, err := s.summarize(plan, len(table.Columns), func(*pipeline.Query) pipeline.Emit { return discard })
+	if err != nil {
+		return err
+	}
+	return o.access.Analyze(table, summary)
+}

@@ -1,0 +1,285 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/parser/ast"
+	"github.com/joinsql/joinsql/planner"
+	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/warehouse"
+	"github.com/joinsql/joinsql/types"
+)
+
+// Keys of options and properties that the catalog itself reads.
+const (
+	pathOption       = "path"
+	bucketingVersion = "bucketing_version"
+)
+
+const (
+	duplicateColumn     sqlerr.Class = "COLUMN_ALREADY_EXISTS"
+	undefinedColumn     sqlerr.Class = "COLUMN_NOT_DEFINED_IN_TABLE"
+	invalidDefinition   sqlerr.Class = "INVALID_TABLE_DEFINITION"
+	onlyPartitions      sqlerr.Class = "ALL_PARTITION_COLUMNS_NOT_ALLOWED"
+	badPartitionType    sqlerr.Class = "INVALID_PARTITION_COLUMN_DATA_TYPE"
+	badBucketColumnType sqlerr.Class = "INVALID_BUCKET_COLUMN_DATA_TYPE"
+)
+
+// newName returns the name in the warehouse for a new table or view.
+func (s *statement) newName(n *ast.Name) (warehouse.Name, error) {
+	name, err := qualify(n.Parts, s.env.Database)
+	if err == nil {
+		err = warehouse.CheckName(name.Table)
+	}
+	if err == nil {
+		_, _, err = s.findDatabase(&ast.Name{At: n.At, Parts: []string{name.Database}})
+	}
+	return name, sqlerr.Place(err, n.Span)
+}
+
+// create adds a table or view, if replace is set in place of another of its kind.
+func create(c *warehouse.Change, d *warehouse.Definition, replace bool) error {
+	old, err := c.Definition(d.Name)
+	switch {
+	case err != nil:
+		return err
+	case old == nil || !replace:
+		return c.Create(d)
+	case old.View == nil && d.View != nil:
+		return notAView.New("%s is a table, which a view cannot replace", d.Name)
+	case old.View != nil && d.View == nil:
+		return notATable.New("%s is a view, which a table cannot replace", d.Name)
+	}
+	return c.Replace(d)
+}
+
+func (s *statement) createTable(n *ast.CreateTable) error {
+	if !n.Temporary {
+		name, err := s.newName(n.Name)
+		if err != nil {
+			return err
+		}
+		return sqlerr.Place(unless(n.IfNotExists, warehouse.AlreadyExists, s.createIn(s.access(), name, n)), n.Name.Span)
+	}
+	if len(n.Name.Parts) > 1 {
+		return qualifiedTemporary.At(n.Name.Span, "the name of a temporary table cannot have a database")
+	}
+	name := warehouse.Name{Database: defaultDatabase, Table: strings.ToLower(n.Name.Last())}
+	if old := s.session.temporary.get(name.Table); old != nil && !(old.stored && n.OrReplace) {
+		return s.createTransient(n.Name, old, false, false, n.IfNotExists)
+	}
+	if err := s.createIn(s.accessTo(s.session.private), name, n); err != nil {
+		return sqlerr.Place(err, n.Name.Span)
+	}
+	s.session.temporary.put(name.Table, &transient{stored: true}, true)
+	return nil
+}
+
+func (s *statement) createIn(a *warehouse.Access, name warehouse.Name, n *ast.CreateTable) error {
+	if old, err := a.Definition(name); err != nil {
+		return err
+	} else if old != nil && !n.OrReplace {
+		return warehouse.Exists(name.String())
+	}
+	d, plan, err := s.defineTable(n)
+	if err != nil {
+		return err
+	}
+	d.Name = name
+	t, err := a.Begin()
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	if err := t.Prepare(d); err != nil {
+		return err
+	}
+	if plan == nil {
+		return t.Commit(func(c *warehouse.Change) error { return create(c, d, n.OrReplace) })
+	}
+	w, err := s.stageRows(t, d, plan)
+	if err != nil {
+		return err
+	}
+	err = t.Commit(func(c *warehouse.Change) error {
+		if err := create(c, d, n.OrReplace); err != nil {
+			return err
+		}
+		return c.Append(w)
+	})
+	if err == nil {
+		s.wrote(w.Summary.Rows)
+	}
+	return err
+}
+
+// defineTable returns the definition of a new table, and the plan of its rows if it has a query.
+func (s *statement) defineTable(n *ast.CreateTable) (d *warehouse.Definition, plan *logical.Plan, err error) {
+	d = &warehouse.Definition{Comment: n.Comment, Properties: propertyMap(n.Properties)}
+	if d.Columns, err = declaredColumns(n.Columns); err != nil {
+		return nil, nil, err
+	}
+	if err := defineStorage(d, n); err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case n.Like != nil:
+		err = s.copyDefinition(d, n)
+	case n.Query != nil:
+		plan, err = s.defineFromQuery(d, n)
+	case d.External:
+		err = s.defineFromFiles(d, n)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	filled := columnIdents(d.Columns)
+	if err := s.defineLayout(d, n); err != nil || plan == nil {
+		return d, nil, err
+	}
+	plan, err = planner.Store(s.binder(), plan, planner.Target{
+		Name: n.Name.Last(), Columns: warehouse.Fields(d.AllColumns()), List: filled, Policy: s.storePolicy(), Span: n.Name.Span,
+	})
+	return d, plan, err
+}
+
+func columnIdents(columns []warehouse.Column) (names []ast.Ident) {
+	for _, column := range columns {
+		names = append(names, ast.Ident{Name: column.Name})
+	}
+	return names
+}
+
+func declaredColumns(list []ast.ColumnDef) (columns []warehouse.Column, err error) {
+	for _, c := range list {
+		if c.Default != nil {
+			return nil, sqlerr.Unsupported.At(c.Span, "a column cannot have a DEFAULT")
+		}
+		columns = append(columns, warehouse.Column{Name: c.Name, Type: c.Type, NotNull: c.NotNull, Comment: c.Comment})
+	}
+	return columns, nil
+}
+
+func columnsFrom(fields []types.Field) (columns []warehouse.Column) {
+	for _, f := range fields {
+		columns = append(columns, warehouse.Column{Name: f.Name, Type: f.Type})
+	}
+	return columns
+}
+
+func checkDistinct(columns []warehouse.Column) error {
+	seen := map[string]bool{}
+	for _, column := range columns {
+		name := strings.ToLower(column.Name)
+		if seen[name] {
+			return duplicateColumn.New("there are two columns named %s", ast.QuoteName(column.Name)).WithHint("Rename one of them")
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+func namesFormat(n *ast.Storage) bool {
+	return n.Using != "" || n.StoredAs != "" || n.InputFormat != "" || n.RowFormat != nil
+}
+
+func defineStorage(d *warehouse.Definition, n *ast.CreateTable) error {
+	format, options, err := declaredFormat(&n.Storage)
+	if err != nil {
+		return err
+	}
+	if d.Location, err = absolutePath(cmp.Or(n.Location, options[pathOption])); err != nil {
+		return err
+	}
+	delete(options, pathOption)
+	d.Format, d.Options, d.External = format.name, options, d.Location != ""
+	d.Hive = n.Using == "hive" || n.Using == "" && (namesFormat(&n.Storage) || d.Properties[bucketingVersion] != "")
+	if n.External && !d.External {
+		return invalidDefinition.New("an external table needs a LOCATION")
+	}
+	return nil
+}
+
+// copyDefinition is LIKE. It takes the format too, unless the statement names one.
+func (s *statement) copyDefinition(d *warehouse.Definition, n *ast.CreateTable) error {
+	o, err := s.find(n.Like)
+	if err != nil {
+		return err
+	}
+	if o.definition == nil || o.isView() {
+		d.Columns, err = s.columnsOfObject(o)
+		return err
+	}
+	like := o.definition
+	d.Columns, d.PartitionedBy, d.Buckets, d.Skew = slices.Clone(like.Columns), like.PartitionedBy, like.Buckets, like.Skew
+	if !namesFormat(&n.Storage) {
+		d.Format, d.Hive, d.Options = like.Format, like.Hive, like.Options
+		if version, ok := like.Properties[bucketingVersion]; ok {
+			d.Properties[bucketingVersion] = cmp.Or(d.Properties[bucketingVersion], version)
+		}
+	}
+	if d.Buckets != nil {
+		d.Buckets = &warehouse.Buckets{Columns: d.Buckets.Columns, SortedBy: d.Buckets.SortedBy, Count: d.Buckets.Count, Hash: hashName(d)}
+	}
+	return nil
+}
+
+func (s *statement) defineFromQuery(d *warehouse.Definition, n *ast.CreateTable) (*logical.Plan, error) {
+	if n.Columns != nil || slices.ContainsFunc(n.PartitionedBy, func(c ast.PartitionColumn) bool { return c.Type != nil }) {
+		return nil, invalidDefinition.New("a table that is made from a query takes the names and types of its columns from it")
+	}
+	if d.External {
+		if folders, _ := storage.List(d.Location); len(storage.FilesOf(folders)) > 0 {
+			return nil, warehouse.LocationInUse.New("%s already holds files, which would become rows of the table", d.Location)
+		}
+	}
+	plan, err := s.bind(n.Query)
+	if err == nil {
+		d.Columns = columnsFrom(columnsOf(plan))
+	}
+	return plan, err
+}
+
+// defineFromFiles takes from an external table's folder the columns and partitions that are not declared.
+func (s *statement) defineFromFiles(d *warehouse.Definition, n *ast.CreateTable) error {
+	if n.Columns != nil && n.PartitionedBy != nil {
+		return nil
+	}
+	folders, err := storage.List(d.Location)
+	if err != nil {
+		return unless(n.Columns != nil, sqlerr.PathNotFound, err)
+	}
+	format, err := formatNamed(d.Format)
+	if files := storage.FilesOf(folders); n.Columns == nil && !namesFormat(&n.Storage) && len(files) > 0 {
+		format, err = formatOfFile(files[0])
+	}
+	if err != nil {
+		return err
+	}
+	source := &fileSource{path: d.Location, format: format, options: optionsOf(d, s.env.Zone).Values}
+	if n.Columns != nil {
+		source.columns = warehouse.Fields(d.Columns)
+	}
+	table, err := source.read(s.ctx, folders, s.env.Zone)
+	if err != nil {
+		return err
+	}
+	found, stored := columnsFrom(table.Schema()), len(table.Schema())-len(table.Layout().PartitionColumns)
+	for i, column := range found {
+		if at := d.Position(column.Name); at >= 0 {
+			found[i] = d.Columns[at]
+		}
+	}
+	d.Format, d.Inferred, d.Columns = format.name, n.Columns == nil, found
+	if n.PartitionedBy == nil {
+		d.Columns, d.PartitionedBy = found[:stored:stored], found[stored:]
+	}
+	d.Columns = slices.DeleteFunc(d.Columns, func(c warehouse.Column) bool {
+		return slices.ContainsFunc(n.PartitionedBy, func(p ast.PartitionColumn) bool { return p.Type != nil && strings.EqualFold(p.Name, c.Name) })
+	})
+	return nil
+}

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/parser/ast"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/warehouse"
+)
+
+func (s *statement) loadData(n *ast.LoadData) error {
+	o, err := s.findTable(n.Table, "LOAD DATA")
+	if err != nil {
+		return err
+	}
+	values, err := s.onePartition(o.definition, n.Partition)
+	if err != nil {
+		return sqlerr.Place(err, n.Table.Span)
+	}
+	files, err := s.filesToLoad(o.definition, n.Path)
+	if err != nil {
+		return err
+	}
+	t, err := o.access.Begin()
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	w, err := t.NewWrite(o.definition, nil)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	w.Touch(values)
+	for _, file := range files {
+		if err := cmp.Or(s.ctx.Err(), w.Copy(values, file)); err != nil {
+			return err
+		}
+	}
+	return t.Commit(func(c *warehouse.Change) error {
+		if !n.Overwrite {
+			return c.Append(w)
+		}
+		_, err := c.Overwrite(w, warehouse.Overwrite{OnlyWritten: true, Magic: magicOf(o.definition)})
+		return err
+	})
+}
+
+// filesToLoad lists the files at a path, and checks that the table's format can open them.
+func (s *statement) filesToLoad(d *warehouse.Definition, path string) ([]*storage.File, error) {
+	path, err := localPath(path)
+	if err != nil {
+		return nil, err
+	}
+	folders, err := storage.List(path)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(folders, func(f storage.Folder) bool { return len(f.Names) > 0 }); i >= 0 {
+		return nil, sqlerr.Unsupported.New("LOAD DATA takes files, and %s is a partition", folders[i].Path).WithHint("Use INSERT with a SELECT from the folder")
+	}
+	reader, err := readerOf(d, s.env.Zone)
+	if err != nil {
+		return nil, err
+	}
+	files := storage.FilesOf(folders)
+	return files, storage.ForEach(s.ctx, len(files), func(i int) error {
+		_, err := reader.Open(s.ctx, files[i], warehouse.Fields(d.Columns))
+		return err
+	})
+}
