@@ -2,6 +2,7 @@ package vector
 
 import (
 	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/types"
 )
 
@@ -183,7 +184,7 @@ func (v *Vector) Int64s(scratch *[]int64) []int64 {
 	case types.PhysInt16:
 		Convert(*scratch, Values[int16](v))
 	default:
-		Convert(*scratch, Values[int32](v))
+		simd.Widen(*scratch, Values[int32](v))
 	}
 	return *scratch
 }

@@ -39,6 +39,8 @@ func Count(b bool) int {
 }
 
 // Take sets out[i] to values[rows[i]].
+//
+//go:noinline
 func Take[T any](out, values []T, rows []int32) {
 	out = out[:len(rows)]
 	for i, row := range rows {

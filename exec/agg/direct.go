@@ -54,6 +54,7 @@ const (
 	maxEntries = 1 << 22
 	// smallDictionary is the most codes that are used as they are, where there is a choice.
 	smallDictionary = 256
+	loneDictionary  = 4096 // the same, for the only key
 	// entriesPerRow is how many entries may be cleared for each row that is seen.
 	entriesPerRow = 32
 )
@@ -83,6 +84,8 @@ func (d *directIndex) lookup(g *grouper, keys []*vector.Vector, ids []int32) boo
 }
 
 // read reports whether every entry was filled.
+//
+//go:noinline
 func (d *directIndex) read(places, ids []int32) bool {
 	entries, signs := d.entries, int32(0)
 	ids = ids[:len(places)]
@@ -149,6 +152,7 @@ func (d *directIndex) place(keys []*vector.Vector, n int) (places []int32) {
 	return places
 }
 
+//go:noinline
 func combine(out, places, numbers []int32, factor int32) []int32 {
 	places, numbers = places[:len(out)], numbers[:len(out)]
 	for i := range out {
@@ -181,7 +185,7 @@ func (d *directIndex) number(a *axis, key []*vector.Vector, out []int32) []int32
 	dictionary, codes := key[0].Dictionary()
 	large := dictionary != nil && dictionary.Values.Len() > smallDictionary
 	switch {
-	case dictionary == nil || large && key[0].Physical().FitsInt64():
+	case dictionary == nil || large && key[0].Physical().FitsInt64() && (len(d.axes) > 1 || dictionary.Values.Len() > loneDictionary):
 		d.off = !a.measure(out, key[0].Flat(), &d.widened, d)
 		d.set(a, numbering{}, int(a.span)+1)
 	case large && len(d.axes) > 1:
@@ -226,6 +230,8 @@ func (a *axis) measure(out []int32, v *vector.Vector, widened *[]int64, d *direc
 }
 
 // distances numbers NULL as zero and the rest from one. It returns all the distances ORed together.
+//
+//go:noinline
 func distances[T int32 | int64](out []int32, values []T, validity vector.Bitmap, start int64) (reach uint64) {
 	values = values[:len(out)]
 	if validity == nil {

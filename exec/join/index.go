@@ -76,16 +76,27 @@ func (d denseIndex) rank() int {
 
 func (d denseIndex) find(words []uint64, scratch *lookup) (rows, entries []int32) {
 	rows, entries = scratch.size(len(words))
-	cells, last, n := d.cells, uint64(len(d.cells)-1), 0
+	n := d.selectPresent(words, rows)
+	d.ranks(words, rows[:n], entries)
+	return rows[:n], entries[:n]
+}
+
+//go:noinline
+func (d denseIndex) selectPresent(words []uint64, rows []int32) (n int) {
+	last := uint64(len(d.cells) - 1)
 	for i, word := range words {
 		rows[n] = int32(i)
-		n += int(cells[min(word>>5, last)] >> (word & 31) & 1)
+		n += int(d.cells[min(word>>5, last)] >> (word & 31) & 1)
 	}
-	rows, entries = rows[:n], entries[:n]
+	return n
+}
+
+//go:noinline
+func (d denseIndex) ranks(words []uint64, rows, entries []int32) {
+	entries = entries[:len(rows)]
 	for i, row := range rows {
 		word := words[row]
-		cell := cells[word>>5]
+		cell := d.cells[word>>5]
 		entries[i] = int32(cell>>32) + int32(bits.OnesCount32(uint32(cell)&(1<<(word&31)-1)))
 	}
-	return rows, entries
 }

@@ -86,6 +86,7 @@ func (c *keyCoder) encode(b *vector.Batch, side origin, out *coded) {
 	}
 }
 
+//go:noinline
 func offsetWords[T vector.Signed](words []uint64, values []T, base int64) {
 	for i, value := range values[:len(words)] {
 		words[i] = uint64(int64(value) - base)

@@ -153,6 +153,7 @@ func (f *field) pack(v *vector.Vector, first int, words []uint64, stride int) {
 
 func (f *field) base() int64 { return f.min * int64(vector.Count(f.encoding == asOffset)) }
 
+//go:noinline
 func put[T vector.Signed](words []uint64, stride int, s slot, values []T, base int64) {
 	if s.mask == 0 {
 		return
@@ -212,6 +213,7 @@ func (f *field) unpack(words []uint64, stride int, rows []int32, out *vector.Vec
 	}
 }
 
+//go:noinline
 func get[T vector.Signed | uint64](out []T, words []uint64, stride int, s slot, rows []int32, base int64) {
 	out = out[:len(rows)]
 	if s.mask == 0 {
@@ -220,9 +222,9 @@ func get[T vector.Signed | uint64](out []T, words []uint64, stride int, s slot, 
 		}
 		return
 	}
-	words = words[s.word:]
+	words, shift, mask := words[s.word:], s.shift&63, s.mask
 	for i, row := range rows {
-		out[i] = T(words[int(row)*stride]>>(s.shift&63)&s.mask + uint64(base))
+		out[i] = T(words[int(row)*stride]>>shift&mask + uint64(base))
 	}
 }
 

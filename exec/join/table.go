@@ -44,6 +44,8 @@ func (s strided) prefetch(records []int32) {
 }
 
 // scatter copies the first word of some records of src to the targets.
+//
+//go:noinline
 func (s strided) scatter(targets []int32, src strided, records []int32) {
 	targets = targets[:len(records)]
 	for i, record := range records {

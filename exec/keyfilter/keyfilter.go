@@ -184,6 +184,7 @@ func (f *Filter) Select(v *vector.Vector, rows []int32, scratch *Scratch) []int3
 	return out
 }
 
+//go:noinline
 func (f *Filter) testBloom(hashes []uint64, words, out []int32) []int32 {
 	n, table := 0, f.words
 	for i, word := range words[:len(hashes)] {
@@ -193,6 +194,7 @@ func (f *Filter) testBloom(hashes []uint64, words, out []int32) []int32 {
 	return out[:n]
 }
 
+//go:noinline
 func testBitmap[T vector.Signed](f *Filter, values []T, out []int32) []int32 {
 	n, words, last, low := 0, f.words, uint64(len(f.words)-1), f.min
 	for i, value := range values {

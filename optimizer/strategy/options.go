@@ -18,7 +18,10 @@ const (
 	maxSplits        = 64
 	// minFilteredRows is the least input for which a key filter repays setting it up.
 	minFilteredRows = 10_000
-	maxFilterShare  = 0.6
+	// A key filter is used if at most this share of rows is expected to pass. Where the
+	// rows would go straight from the scan to a probe, it saves only that probe.
+	maxFilterShare       = 0.6
+	maxDirectFilterShare = 0.3
 	// minSkewedRows is the least input that is sampled for hot keys.
 	minSkewedRows = 100_000
 )
@@ -110,8 +113,12 @@ func (c *costing) partitions(build cost.Size) int {
 
 // filters reports whether the build side's keys are worth testing in the probe side's scan.
 func (c *costing) filters(b, p Input, o Option) bool {
+	share := maxFilterShare
+	if p.Scanned && o.Partitions == 0 {
+		share = maxDirectFilterShare
+	}
 	return c.Keys > 0 && !c.NullAware && p.Reducible && c.Kind.DropsUnmatched(o.Build.Other()) &&
-		p.Share < maxFilterShare && p.Rows >= minFilteredRows && b.Rows < p.Rows
+		p.Share < share && p.Rows >= minFilteredRows && b.Rows < p.Rows
 }
 
 // filtered returns the probe rows that reach the join, and the cost of dropping the others.
@@ -145,9 +152,9 @@ func (c *costing) hottest(b, p Input) float64 {
 
 // shuffled returns the costs of exchanging both sides and of hash-joining the partitions.
 func (c *costing) shuffled(b, p Input, o *Option) (exchange, join float64, probe cost.Size) {
-	probe, filter := c.filtered(b, p, o)
 	*o = o.unless(c.Keys == 0, noKeys)
 	o.Partitions = c.partitions(b.Size)
+	probe, filter := c.filtered(b, p, o)
 	return filter + c.shuffle(b.Size, probe), c.partitioned(b.Size, probe, o.Partitions), probe
 }
 
