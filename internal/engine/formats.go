@@ -9,6 +9,7 @@ import (
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser/ast"
 	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/orc"
 	"github.com/joinsql/joinsql/storage/parquet"
 )
 
@@ -37,6 +38,12 @@ var fileFormats = []fileFormat{
 		extensions: []string{"parquet", "parq", "pq"}, magic: "PAR1",
 		reader:  func(o storage.Options) (storage.Format, error) { return parquet.Format{Zone: o.Zone}, nil },
 		encoder: parquet.NewEncoder,
+	},
+	{
+		name: "orc", classes: []string{"OrcSerde", "OrcInputFormat"}, extensions: []string{"orc"}, magic: "ORC",
+		reader: func(o storage.Options) (storage.Format, error) {
+			return orc.Format{Zone: localZone(), Positional: strings.EqualFold(o.Values["orc.force.positional.evolution"], "true")}, nil
+		},
 	},
 }
 

@@ -38,3 +38,14 @@ func expand64(out, dense *byte, valid *uint64, words int, null uint32)
 //
 //go:noescape
 func widenGroups(out *int64, values *int32, groups int)
+
+// bigEndianGroups32 unpacks at least one group of eight values to 32 bits each, by
+// a bigEndianPlan. zigzag is 0 or 1. It reads bigEndianSlack bytes past the groups.
+//
+//go:noescape
+func bigEndianGroups32(out, src *byte, groups, width int, zigzag uint64, plan *byte)
+
+// bigEndianGroups64 is bigEndianGroups32 to 64 bits each.
+//
+//go:noescape
+func bigEndianGroups64(out, src *byte, groups, width int, zigzag uint64, plan *byte)

@@ -1419,3 +1419,102 @@ group:
 	JNZ       group
 	VZEROUPPER
 	RET
+
+// func bigEndianGroups32(out *byte, src *byte, groups int, width int, zigzag uint64, plan *byte)
+// Requires: AVX, AVX2
+TEXT ·bigEndianGroups32(SB), NOSPLIT, $0-48
+	MOVQ         out+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         plan+40(FP), DX
+	MOVQ         groups+16(FP), BX
+	MOVQ         width+24(FP), SI
+	MOVQ         $0x00000040, DI
+	SUBQ         SI, DI
+	VPXOR        Y0, Y0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         zigzag+32(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         128(DX), DI
+	MOVQ         136(DX), R8
+	MOVQ         144(DX), R9
+	MOVQ         152(DX), R10
+
+group:
+	VMOVDQU     (CX)(DI*1), X3
+	VINSERTI128 $0x01, (CX)(R8*1), Y3, Y3
+	VPSHUFB     (DX), Y3, Y3
+	VPSLLVQ     64(DX), Y3, Y3
+	VPSRLVQ     Y1, Y3, Y3
+	VPAND       Y2, Y3, Y4
+	VPSUBQ      Y4, Y0, Y4
+	VPSRLVQ     Y2, Y3, Y3
+	VPXOR       Y4, Y3, Y4
+	VMOVDQU     (CX)(R9*1), X5
+	VINSERTI128 $0x01, (CX)(R10*1), Y5, Y5
+	VPSHUFB     32(DX), Y5, Y5
+	VPSLLVQ     96(DX), Y5, Y5
+	VPSRLVQ     Y1, Y5, Y5
+	VPAND       Y2, Y5, Y6
+	VPSUBQ      Y6, Y0, Y6
+	VPSRLVQ     Y2, Y5, Y5
+	VPXOR       Y6, Y5, Y6
+	VSHUFPS     $0x88, Y6, Y4, Y4
+	VPERMQ      $0xd8, Y4, Y4
+	VMOVDQU     Y4, (AX)
+	ADDQ        SI, CX
+	ADDQ        $0x20, AX
+	DECQ        BX
+	JNZ         group
+	VZEROUPPER
+	RET
+
+// func bigEndianGroups64(out *byte, src *byte, groups int, width int, zigzag uint64, plan *byte)
+// Requires: AVX, AVX2
+TEXT ·bigEndianGroups64(SB), NOSPLIT, $0-48
+	MOVQ         out+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         plan+40(FP), DX
+	MOVQ         groups+16(FP), BX
+	MOVQ         width+24(FP), SI
+	MOVQ         $0x00000040, DI
+	SUBQ         SI, DI
+	VPXOR        Y0, Y0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         zigzag+32(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         128(DX), DI
+	MOVQ         136(DX), R8
+	MOVQ         144(DX), R9
+	MOVQ         152(DX), R10
+
+group:
+	VMOVDQU     (CX)(DI*1), X3
+	VINSERTI128 $0x01, (CX)(R8*1), Y3, Y3
+	VPSHUFB     (DX), Y3, Y3
+	VPSLLVQ     64(DX), Y3, Y3
+	VPSRLVQ     Y1, Y3, Y3
+	VPAND       Y2, Y3, Y4
+	VPSUBQ      Y4, Y0, Y4
+	VPSRLVQ     Y2, Y3, Y3
+	VPXOR       Y4, Y3, Y4
+	VMOVDQU     (CX)(R9*1), X5
+	VINSERTI128 $0x01, (CX)(R10*1), Y5, Y5
+	VPSHUFB     32(DX), Y5, Y5
+	VPSLLVQ     96(DX), Y5, Y5
+	VPSRLVQ     Y1, Y5, Y5
+	VPAND       Y2, Y5, Y6
+	VPSUBQ      Y6, Y0, Y6
+	VPSRLVQ     Y2, Y5, Y5
+	VPXOR       Y6, Y5, Y6
+	VMOVDQU     Y6, 32(AX)
+	VMOVDQU     Y4, (AX)
+	ADDQ        SI, CX
+	ADDQ        $0x40, AX
+	DECQ        BX
+	JNZ         group
+	VZEROUPPER
+	RET

@@ -14,3 +14,7 @@ func expand32(_, _ *byte, _ *uint64, _ int, _ uint32) {}
 func expand64(_, _ *byte, _ *uint64, _ int, _ uint32) {}
 
 func widenGroups(*int64, *int32, int) {}
+
+func bigEndianGroups32(_, _ *byte, _, _ int, _ uint64, _ *byte) {}
+
+func bigEndianGroups64(_, _ *byte, _, _ int, _ uint64, _ *byte) {}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 )
 
@@ -23,7 +24,7 @@ func (n *node) relabel(sparkType any) {
 	switch n.typ.Kind {
 	case types.KindInt, types.KindBigInt:
 		name, _ := sparkType.(string)
-		if interval, ok := intervalNamed(name); ok && interval.Physical() == n.typ.Physical() {
+		if interval, ok := storage.IntervalNamed(name); ok && interval.Physical() == n.typ.Physical() {
 			n.typ = interval
 		}
 	case types.KindArray:
@@ -44,15 +45,4 @@ func (n *node) relabel(sparkType any) {
 		child.relabel(parts[i])
 		n.typ.Fields[i].Type = child.typ
 	}
-}
-
-func intervalNamed(name string) (types.Type, bool) {
-	for from := types.Year; from <= types.Second; from++ {
-		for to := from; to <= types.Second && (from > types.Month || to <= types.Month); to++ {
-			if t := types.Interval(from, to); t.String() == name {
-				return t, true
-			}
-		}
-	}
-	return types.Type{}, false
 }

@@ -17,6 +17,8 @@ func main() {
 	expand("expand32", 1)
 	expand("expand64", 2)
 	widenGroups()
+	bigEndianGroups(32)
+	bigEndianGroups(64)
 	Generate()
 }
 

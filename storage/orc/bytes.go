@@ -1,0 +1,96 @@
+package orc
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/joinsql/joinsql/vector"
+)
+
+// byteRuns decodes the run-length encoding of bytes.
+type byteRuns struct {
+	stream
+	left     int // of the current run
+	repeated bool
+	value    byte
+}
+
+func (r *byteRuns) start(in *input, at region) {
+	r.stream.start(in, at)
+	r.left = 0
+}
+
+func (r *byteRuns) read(out []byte) error {
+	for len(out) > 0 {
+		if r.left == 0 {
+			if err := r.nextRun(); err != nil {
+				return err
+			}
+		}
+		n := min(r.left, len(out))
+		if r.repeated {
+			repeat(out[:n], r.value)
+		} else if literal, err := r.take(n); err != nil {
+			return err
+		} else {
+			copy(out, literal)
+		}
+		out, r.left = out[n:], r.left-n
+	}
+	return nil
+}
+
+func (r *byteRuns) nextRun() error {
+	header, err := r.take(2)
+	if err != nil {
+		return err
+	}
+	if r.repeated = header[0] < 0x80; r.repeated {
+		r.left, r.value = int(header[0])+shortestRun, header[1]
+	} else {
+		r.left = 0x100 - int(header[0])
+		r.position-- // the second byte was a value
+	}
+	return nil
+}
+
+func repeat[T any](out []T, value T) {
+	for i := range out {
+		out[i] = value
+	}
+}
+
+// bitRuns decodes booleans, which fill the bytes of byteRuns from the highest bit down.
+type bitRuns struct {
+	byteRuns
+	spare  uint64 // bits of the last byte that have not been returned, the next one lowest
+	spares int
+	bytes  []byte
+	words  vector.Bitmap
+}
+
+func (r *bitRuns) start(in *input, at region) {
+	r.byteRuns.start(in, at)
+	r.spare, r.spares = 0, 0
+}
+
+// read returns the next n bits, with zeros after them, and how many are set.
+func (r *bitRuns) read(n int) (vector.Bitmap, int, error) {
+	size, last := (n-r.spares+7)/8, n/64
+	r.bytes, r.words = vector.Sized(r.bytes, 8*(last+2)), vector.Sized(r.words, last+2)
+	clear(r.bytes[size:])
+	if err := r.byteRuns.read(r.bytes[:size]); err != nil {
+		return nil, 0, err
+	}
+	for i := range r.words {
+		word := bits.Reverse64(binary.BigEndian.Uint64(r.bytes[8*i:]))
+		r.words[i], r.spare = word<<r.spares|r.spare, word>>(64-r.spares)
+	}
+	r.spare, r.spares = r.words[last]>>(n&63)|r.words[last+1]<<(64-n&63), r.spares+8*size-n
+	r.words[last] &= 1<<(n&63) - 1
+	words, ones := r.words[:vector.BitmapWords(n)], 0
+	for _, word := range words {
+		ones += bits.OnesCount64(word)
+	}
+	return words, ones, nil
+}

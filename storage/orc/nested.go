@@ -1,0 +1,92 @@
+package orc
+
+import "github.com/joinsql/joinsql/vector"
+
+// members reads the children of a node, which have entries only where it is not NULL.
+type members struct {
+	columns []*column
+	vectors []*vector.Vector
+}
+
+func newMembers(n *node) (m members) {
+	for _, child := range n.children {
+		m.columns = append(m.columns, newColumn(child))
+	}
+	return m
+}
+
+func (m *members) start(s *stripeSource, n *node) error {
+	for i, c := range m.columns {
+		if err := c.start(s, n.children[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// next returns n rows of each child, flat.
+func (m *members) next(n int) ([]*vector.Vector, error) {
+	m.vectors = m.vectors[:0]
+	for _, c := range m.columns {
+		v, err := c.read(n)
+		if err != nil {
+			return nil, err
+		}
+		m.vectors = append(m.vectors, v.Flat())
+	}
+	return m.vectors, nil
+}
+
+type structDecoder struct{ members }
+
+func (d *structDecoder) read(out *vector.Vector, n int) error {
+	fields, err := d.next(n)
+	out.Reset(n)
+	out.SetChildren(fields...)
+	return err
+}
+
+// elementsAtOnce is the most elements that are allocated on the word of their lists' lengths.
+const elementsAtOnce = 1 << 15
+
+// listDecoder reads arrays and maps.
+type listDecoder struct {
+	members
+	lengths integerRuns[int32]
+}
+
+func (d *listDecoder) start(s *stripeSource, n *node) error {
+	d.lengths.start(s, n, lengthStream, false)
+	return d.members.start(s, n)
+}
+
+func (d *listDecoder) read(out *vector.Vector, n int) error {
+	lengths, err := d.lengths.next(n)
+	if err != nil {
+		return err
+	}
+	total, err := sumLengths(lengths)
+	if err != nil {
+		return err
+	}
+	out.Reset(n)
+	spans, offset := vector.Values[vector.Span](out), int32(0)
+	for i, length := range lengths {
+		spans[i], offset = vector.Span{Offset: offset, Length: length}, offset+length
+	}
+	if total <= elementsAtOnce {
+		elements, err := d.next(total)
+		out.SetChildren(elements...)
+		return err
+	}
+	for ; total > 0; total -= vector.BatchSize {
+		elements, err := d.next(min(total, vector.BatchSize))
+		if err != nil {
+			return err
+		}
+		for i, child := range out.Children() {
+			child.AppendAll(elements[i])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+// Package orc reads ORC files into vectors.
+//
+// A part is a stripe, and stripes are skipped by their statistics. A column is
+// read only once a batch of it is asked for, a compressed block at a time.
+// Strings are views of the block, and dictionaries stay dictionaries.
+//
+// Types are those that Spark gives. Unions, LZO, Brotli, encryption and the files of
+// Hive's transactional tables are refused.
+package orc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/types"
+)
+
+// Format is the storage.Format of ORC.
+type Format struct {
+	// Zone is the machine's, or nil for UTC. ORC's timestamps are wall-clock times,
+	// which Spark places in that zone whatever the session's is.
+	Zone *types.Zone
+	// Positional matches columns to declared ones by position even if they have names.
+	Positional bool
+}
+
+// contents is a file's storage.Contents.
+type contents struct {
+	file *storage.File
+	*tail
+	root *node
+	zone *types.Zone
+
+	stripeStatsOnce sync.Once
+	stripeStats     [][][]byte // by stripe, then by node; nil if there are none
+	stripeStatsErr  error
+
+	statsOnce sync.Once
+	stats     *catalog.Stats
+}
+
+// Open implements storage.Format.
+func (f Format) Open(_ context.Context, file *storage.File, declared []types.Field) (storage.Contents, error) {
+	handle, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer handle.Close()
+	c, err := f.open(file, handle, declared)
+	if err != nil {
+		return nil, failure(file, err)
+	}
+	return c, nil
+}
+
+func (f Format) open(file *storage.File, source io.ReaderAt, declared []types.Field) (*contents, error) {
+	t, err := readTail(source, file.Size)
+	if err != nil {
+		return nil, err
+	}
+	root, err := buildSchema(t.types)
+	if err != nil {
+		return nil, err
+	}
+	if columns := root.typ.Fields; f.Positional || arePlaceholders(columns) {
+		for i := range min(len(columns), len(declared)) {
+			columns[i].Name = declared[i].Name
+		}
+	}
+	return &contents{file: file, tail: t, root: root, zone: cmp.Or(f.Zone, types.UTC)}, nil
+}
+
+func (c *contents) Schema() []types.Field { return c.root.typ.Fields }
+
+func (c *contents) Parts(_ context.Context, domains map[int]catalog.Domain) ([]storage.Part, error) {
+	if len(domains) > 0 {
+		if c.stripeStatsOnce.Do(c.parseStripeStats); c.stripeStatsErr != nil {
+			return nil, c.stripeStatsErr
+		}
+	}
+	parts := make([]storage.Part, 0, len(c.stripes))
+	for i, s := range c.stripes {
+		if s.rows > 0 && c.stripeMayMatch(i, domains) {
+			parts = append(parts, storage.Part{Index: i, Rows: s.rows})
+		}
+	}
+	return parts, nil
+}
+
+var (
+	errTruncated = errors.New("it ends too soon")
+	errMalformed = errors.New("it is malformed")
+)
+
+// unsupported names a feature of the format that is not read.
+type unsupported string
+
+func (u unsupported) Error() string { return fmt.Sprintf("%s is not supported", string(u)) }
+
+// failure returns the user's error for a fault in a file.
+func failure(file *storage.File, err error) error {
+	failed := file.Errorf("%w", err)
+	if _, ok := errors.AsType[unsupported](err); ok {
+		failed.Class = sqlerr.Unsupported
+	}
+	return failed
+}

@@ -1,0 +1,176 @@
+package orc
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/types"
+)
+
+// kind is numbered as Type.Kind is.
+type kind uint64
+
+const (
+	kindBoolean kind = iota
+	kindByte
+	kindShort
+	kindInt
+	kindLong
+	kindFloat
+	kindDouble
+	kindString
+	kindBinary
+	kindTimestamp
+	kindList
+	kindMap
+	kindStruct
+	kindUnion
+	kindDecimal
+	kindDate
+	kindVarchar
+	kindChar
+	kindInstant
+)
+
+const maxSchemaDepth = 100
+
+// node is a column, or a part of a nested one. Ids number them in preorder.
+type node struct {
+	id, end  int // end follows the last id below it
+	kind     kind
+	typ      types.Type
+	children []*node // as typ.Fields
+	refusal  error   // why it cannot be read
+}
+
+// schemaBuilder turns a footer's list of Types into a tree.
+type schemaBuilder struct {
+	proto
+	types [][]byte
+	next  int
+}
+
+var errSchema = errors.New("the schema in its footer is not a tree, or is nested too deeply")
+
+// transactionalColumns wrap the rows of an ACID table.
+var transactionalColumns = []string{"operation", "originalTransaction", "bucket", "rowId", "currentTransaction", "row"}
+
+// buildSchema returns a struct of the file's columns.
+func buildSchema(list [][]byte) (*node, error) {
+	b := &schemaBuilder{types: list}
+	root := b.take(0)
+	switch {
+	case b.err != nil || b.next != len(list):
+		return nil, errSchema
+	case root.kind != kindStruct:
+		return nil, unsupported("a file whose rows are not structs")
+	case slices.EqualFunc(root.typ.Fields, transactionalColumns, func(f types.Field, name string) bool { return strings.EqualFold(f.Name, name) }):
+		return nil, unsupported("a transactional (ACID) Hive table")
+	}
+	return root, nil
+}
+
+// arePlaceholders reports whether the names are _col0, _col1 and so on, which Hive long wrote for all tables.
+func arePlaceholders(columns []types.Field) bool {
+	return !slices.ContainsFunc(columns, func(f types.Field) bool { return !strings.HasPrefix(f.Name, "_col") })
+}
+
+// typeMessage is a Type.
+type typeMessage struct {
+	kind             kind
+	children         []uint64
+	names            []string
+	precision, scale uint64
+	sparkType        string
+}
+
+func (p *proto) typeMessage(data []byte) typeMessage {
+	t := typeMessage{scale: 10} // of Hive 0.11, whose decimals have no parameters
+	for id, m := range p.members(data) {
+		switch id {
+		case 1:
+			t.kind = kind(m.number)
+		case 2:
+			t.children = p.appendNumbers(t.children, m)
+		case 3:
+			t.names = append(t.names, string(m.bytes))
+		case 5:
+			t.precision = m.number
+		case 6:
+			t.scale = m.number
+		case 7:
+			var pair [3]string
+			for id, m := range p.members(m.bytes) {
+				pair[id%3] = string(m.bytes)
+			}
+			if pair[1] == "spark.sql.catalyst.type" {
+				t.sparkType = pair[2]
+			}
+		}
+	}
+	if t.precision == 0 {
+		t.precision = types.MaxPrecision
+	}
+	return t
+}
+
+func (b *schemaBuilder) take(depth int) *node {
+	n := &node{id: b.next}
+	if b.next == len(b.types) || depth > maxSchemaDepth {
+		b.err = errSchema
+		return n
+	}
+	t := b.typeMessage(b.types[b.next])
+	b.next++
+	for _, child := range t.children {
+		if b.err != nil || child != uint64(b.next) {
+			b.err = errSchema
+			return n
+		}
+		n.children = append(n.children, b.take(depth+1))
+	}
+	n.kind, n.end = t.kind, b.next
+	switch children := n.children; {
+	case t.kind == kindList && len(children) == 1:
+		n.typ = types.Array(children[0].typ)
+	case t.kind == kindMap && len(children) == 2:
+		n.typ = types.Map(children[0].typ, children[1].typ)
+	case t.kind == kindStruct && len(children) == len(t.names):
+		n.typ = types.Struct()
+		for i, name := range t.names {
+			n.typ.Fields = append(n.typ.Fields, types.Field{Name: name, Type: children[i].typ})
+		}
+	case t.kind == kindUnion:
+		n.typ, n.children, n.refusal = types.Binary, nil, unsupported("UNIONTYPE")
+	case len(children) > 0 || t.kind >= kindList && t.kind <= kindStruct:
+		b.err = errSchema
+	default:
+		n.typ, n.refusal = t.leafType()
+	}
+	return n
+}
+
+func (t *typeMessage) leafType() (types.Type, error) {
+	switch {
+	case t.kind > kindInstant:
+		return types.Binary, unsupported(fmt.Sprintf("type %d", t.kind))
+	case t.kind == kindDecimal && (t.precision > types.MaxPrecision || t.scale > t.precision):
+		return types.Binary, unsupported(fmt.Sprintf("DECIMAL(%d,%d)", t.precision, t.scale))
+	case t.kind == kindDecimal:
+		return types.Decimal(int(t.precision), int(t.scale)), nil
+	case t.kind == kindLong && t.sparkType == types.TimestampNTZ.String():
+		return types.TimestampNTZ, nil
+	}
+	stored := [...]types.Type{
+		kindBoolean: types.Boolean, kindByte: types.TinyInt, kindShort: types.SmallInt, kindInt: types.Int, kindLong: types.BigInt,
+		kindFloat: types.Float, kindDouble: types.Double, kindString: types.String, kindVarchar: types.String, kindChar: types.String,
+		kindBinary: types.Binary, kindDate: types.Date, kindTimestamp: types.Timestamp, kindInstant: types.Timestamp,
+	}[t.kind]
+	if interval, ok := storage.IntervalNamed(t.sparkType); ok && stored.IsInteger() && interval.Physical() == stored.Physical() {
+		return interval, nil
+	}
+	return stored, nil
+}

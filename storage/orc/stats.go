@@ -1,0 +1,173 @@
+package orc
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/types"
+)
+
+// The versions of the Java writer from which some bounds are right.
+const (
+	rightStringsVersion  = 1
+	rightDecimalsVersion = 7
+)
+
+func (c *contents) Stats() *catalog.Stats {
+	c.statsOnce.Do(func() {
+		c.stats = &catalog.Stats{Rows: c.rows, Bytes: c.file.Size, Columns: make([]catalog.ColumnStats, len(c.root.children))}
+		for i, n := range c.root.children {
+			c.stats.Columns[i] = c.describe(n, c.columnStats, c.rows)
+		}
+	})
+	return c.stats
+}
+
+// valuesPerRow returns the most values that a part of a column has in an average row, and at least 1.
+func (c *contents) valuesPerRow(n *node) int64 {
+	var p proto
+	most := c.rows
+	for id := n.id + 1; id < min(n.end, len(c.columnStats)); id++ {
+		most = max(most, p.counts(c.columnStats[id])[1])
+	}
+	return most / c.rows
+}
+
+func (c *contents) parseStripeStats() {
+	if c.metadata.length == 0 {
+		return
+	}
+	handle, err := c.file.Open()
+	if err != nil {
+		c.stripeStatsErr = err
+		return
+	}
+	defer handle.Close()
+	var p proto
+	var data []byte
+	data, p.err = readMessage(handle, c.metadata, c.compression)
+	for _, stripe := range p.members(data) {
+		var columns [][]byte
+		for _, column := range p.members(stripe.bytes) {
+			columns = append(columns, column.bytes)
+		}
+		c.stripeStats = append(c.stripeStats, columns)
+	}
+	if p.err != nil {
+		c.stripeStatsErr = failure(c.file, fmt.Errorf("the statistics at byte %d: %w", c.metadata.offset, p.err))
+	}
+}
+
+func (c *contents) stripeMayMatch(stripe int, domains map[int]catalog.Domain) bool {
+	rows := c.stripes[stripe].rows
+	for column, domain := range domains {
+		if len(c.stripeStats) == len(c.stripes) && !storage.MayOverlap(domain, c.describe(c.root.children[column], c.stripeStats[stripe], rows), rows) {
+			return false
+		}
+	}
+	return true
+}
+
+// describe returns what the ColumnStatistics of some rows, by node, say of a column and can be trusted.
+func (c *contents) describe(n *node, all [][]byte, rows int64) (stats catalog.ColumnStats) {
+	if len(all) != c.root.end || n.refusal != nil {
+		return stats
+	}
+	var p proto
+	for id, m := range p.members(all[n.id]) {
+		switch {
+		case id == 1 && m.number <= uint64(rows):
+			stats.Nulls, stats.NullsKnown = rows-int64(m.number), true
+		case id == 11:
+			stats.Bytes = p.count(m)
+		case id == boundsMembers[n.kind]:
+			stats.Min, stats.Max = c.bounds(n, p.first(m.bytes))
+		}
+	}
+	if p.err != nil {
+		return catalog.ColumnStats{}
+	}
+	if stats.Min.IsNull() || stats.Max.IsNull() || types.Compare(stats.Min, stats.Max) > 0 || stats.Nulls == rows {
+		stats.Min, stats.Max = types.Value{}, types.Value{}
+	}
+	return stats
+}
+
+// boundsMembers gives the member of ColumnStatistics that holds the bounds of each kind.
+var boundsMembers = [kindInstant + 1]protowire.Number{
+	kindByte: 2, kindShort: 2, kindInt: 2, kindLong: 2, kindFloat: 3, kindDouble: 3,
+	kindString: 4, kindVarchar: 4, kindDecimal: 6, kindDate: 7, kindTimestamp: 9, kindInstant: 9,
+}
+
+// first returns the first four members of a message, by id. Those that are left out are nil.
+func (p *proto) first(message []byte) (members [5]*member) {
+	for id, m := range p.members(message) {
+		if int(id) < len(members) {
+			members[id] = &m
+		}
+	}
+	return members
+}
+
+func (c *contents) bounds(n *node, m [5]*member) (low, high types.Value) {
+	switch {
+	case n.typ.Kind == types.KindTimestamp:
+		return c.timestampBounds(n, m[3], m[4])
+	case m[1] == nil || m[2] == nil:
+	case n.typ.IsFloating() && (m[3] == nil || math.IsNaN(math.Float64frombits(m[3].number))): // only the sum shows a NaN
+	default:
+		return c.bound(n, m[1]), c.bound(n, m[2])
+	}
+	return low, high
+}
+
+func (c *contents) bound(n *node, m *member) types.Value {
+	switch n.kind {
+	case kindFloat, kindDouble:
+		if f := math.Float64frombits(m.number); !math.IsNaN(f) {
+			return types.FloatValue(n.typ, f)
+		}
+	case kindString, kindVarchar:
+		// Java replaces bytes that are not UTF-8.
+		if c.writerVersion >= rightStringsVersion && !bytes.ContainsRune(m.bytes, utf8.RuneError) {
+			return types.BytesValue(n.typ, string(m.bytes))
+		}
+	case kindDecimal:
+		value, status := types.ParseDecimal(m.bytes, int(n.typ.Precision), int(n.typ.Scale))
+		if status == types.Parsed && (c.writerVersion >= rightDecimalsVersion || !c.byJava) {
+			return types.DecimalValue(n.typ, value)
+		}
+	default:
+		value := m.signed()
+		least, greatest := n.typ.Physical().IntegerRange()
+		// Rebasing keeps the order of days.
+		if n.kind == kindDate && !c.proleptic {
+			value = int64(storage.RebaseDay(int32(value)))
+		}
+		if least <= value && value <= greatest {
+			return types.IntValue(n.typ, value)
+		}
+	}
+	return types.Value{}
+}
+
+// timestampBounds takes milliseconds of wall-clock time.
+func (c *contents) timestampBounds(n *node, least, greatest *member) (low, high types.Value) {
+	// Writers are an hour off around changes of the clocks, and a second off before 1970.
+	const margin = 2 * 3600 * microsPerSecond
+	if least == nil || greatest == nil || least.signed() < storage.FirstExactInstant/1000+types.MicrosPerDay/1000 ||
+		greatest.signed() > 1000*maxSeconds || least.signed() > greatest.signed() {
+		return low, high
+	}
+	zone := c.zone
+	if n.kind == kindInstant {
+		zone = types.UTC
+	}
+	return types.IntValue(n.typ, zone.ToUTC(1000*least.signed())-margin), types.IntValue(n.typ, zone.ToUTC(1000*greatest.signed())+margin)
+}

@@ -1,0 +1,111 @@
+package orc
+
+import (
+	"fmt"
+
+	"github.com/joinsql/joinsql/types"
+)
+
+// The kinds of stream that hold values, numbered as Stream.Kind is.
+const (
+	presentStream    = 0
+	dataStream       = 1
+	lengthStream     = 2
+	dictionaryStream = 3
+	secondaryStream  = 5
+)
+
+// encoding is numbered as ColumnEncoding.Kind is.
+type encoding uint64
+
+const (
+	encodingDirect encoding = iota
+	encodingDictionary
+	encodingDirect2
+	encodingDictionary2
+)
+
+func (e encoding) version2() bool { return e >= encodingDirect2 }
+
+func (e encoding) dictionary() bool { return e == encodingDictionary || e == encodingDictionary2 }
+
+// layout is how a stripe holds a node. A stream that is left out is empty.
+type layout struct {
+	streams        [secondaryStream + 1]region
+	encoding       encoding
+	dictionarySize int64
+}
+
+// stripeSource is a stripe of an open file.
+type stripeSource struct {
+	*contents
+	in         input
+	layouts    []layout // by node
+	writerZone string
+}
+
+func (s *stripeSource) load(at stripe) error {
+	data, err := readMessage(s.in.source, at.footer, s.compression)
+	if err == nil {
+		err = s.parseFooter(data, at.streams)
+	}
+	if err != nil {
+		return fmt.Errorf("the footer at byte %d: %w", at.footer.offset, err)
+	}
+	return nil
+}
+
+func (s *stripeSource) parseFooter(data []byte, streams region) error {
+	var p proto
+	s.layouts, s.writerZone = append(s.layouts[:0], make([]layout, s.root.end)...), ""
+	offset, encodings := streams.offset, 0
+	for id, m := range p.members(data) {
+		switch {
+		case id == 1:
+			v := p.counts(m.bytes)
+			kind, column, at := v[1], v[2], region{offset, v[3]}
+			if offset = at.end(); offset > streams.end() || column >= int64(len(s.layouts)) {
+				return errMalformed
+			}
+			if kind <= secondaryStream {
+				s.layouts[column].streams[kind] = at
+			}
+		case id == 2 && encodings < len(s.layouts):
+			v, l := p.counts(m.bytes), &s.layouts[encodings]
+			if l.encoding, l.dictionarySize = encoding(v[1]), v[2]; l.encoding > encodingDictionary2 {
+				return unsupported(fmt.Sprintf("encoding %d", l.encoding))
+			}
+			encodings++
+		case id == 3:
+			s.writerZone = string(m.bytes)
+		}
+	}
+	if encodings < len(s.layouts) || offset != streams.end() {
+		return errMalformed
+	}
+	return p.err
+}
+
+// counts returns the first three members of a message, by id.
+func (p *proto) counts(message []byte) (values [4]int64) {
+	for id, m := range p.members(message) {
+		if int(id) < len(values) {
+			values[id] = p.count(m)
+		}
+	}
+	return values
+}
+
+// zones returns the zone that a timestamp was written in, and the one that its wall-clock time is read in.
+func (s *stripeSource) zones(n *node) (writer, reader *types.Zone, err error) {
+	switch {
+	case n.kind == kindInstant:
+		return types.UTC, types.UTC, nil
+	case s.writerZone == "" || s.writerZone == s.zone.String():
+		return s.zone, s.zone, nil
+	}
+	if writer, err = types.LoadZone(s.writerZone); err != nil {
+		return nil, nil, unsupported(fmt.Sprintf("the writer's time zone %q", s.writerZone))
+	}
+	return writer, s.zone, nil
+}

@@ -1,0 +1,190 @@
+package orc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/joinsql/joinsql/types"
+)
+
+const (
+	magic = "ORC"
+	// likelyTailSize is read at once from the end of a file.
+	likelyTailSize = 16 << 10
+	// maxMessageSize is the most that a footer may decompress to.
+	maxMessageSize = 256 << 20
+)
+
+// tail is what a scan needs of the end of a file: its Metadata, Footer and PostScript.
+type tail struct {
+	compression
+	footer, metadata region
+	writerVersion    uint64
+
+	rows        int64
+	stripes     []stripe
+	types       [][]byte // a Type for each node
+	columnStats [][]byte // a ColumnStatistics for each node
+	byJava      bool
+	proleptic   bool // dates are not in the hybrid calendar
+}
+
+// region is a range of bytes in the file.
+type region struct{ offset, length int64 }
+
+func (r region) end() int64 { return r.offset + r.length }
+
+type stripe struct {
+	streams, footer region
+	rows            int64
+}
+
+var errNotORC = errors.New("it does not end as an ORC file does: it is cut short, or of another format")
+
+func readTail(source io.ReaderAt, size int64) (*tail, error) {
+	last := make([]byte, min(size, likelyTailSize))
+	start := size - int64(len(last))
+	if _, err := source.ReadAt(last, start); err != nil {
+		return nil, err
+	}
+	if len(last) <= len(magic) || int(last[len(last)-1]) >= len(last) {
+		return nil, errNotORC
+	}
+	script := last[len(last)-1-int(last[len(last)-1]) : len(last)-1]
+	t := &tail{byJava: true}
+	if err := t.parsePostScript(script, size-1-int64(len(script)), source); err != nil {
+		return nil, err
+	}
+	footer := t.footer
+	if footer.offset >= start {
+		source, footer.offset = bytes.NewReader(last), footer.offset-start
+	}
+	data, err := readMessage(source, footer, t.compression)
+	if err == nil {
+		err = t.parseFooter(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the footer at byte %d: %w", t.footer.offset, err)
+	}
+	return t, nil
+}
+
+func (t *tail) parsePostScript(data []byte, offset int64, source io.ReaderAt) error {
+	var p proto
+	var version []uint64
+	var signature []byte
+	t.blockSize = 256 << 10
+	for id, m := range p.members(data) {
+		switch id {
+		case 1:
+			t.footer.length = p.count(m)
+		case 2:
+			t.codec = codec(p.count(m))
+		case 3:
+			t.blockSize = int(min(p.count(m), maxBlockSize))
+		case 4:
+			version = p.appendNumbers(version, m)
+		case 5:
+			t.metadata.length = p.count(m)
+		case 6:
+			t.writerVersion = m.number
+		case 8000:
+			signature = m.bytes
+		}
+	}
+	if signature == nil { // Hive 0.11 signs only the start of a file
+		signature = make([]byte, len(magic))
+		if _, err := source.ReadAt(signature, 0); err != nil {
+			return err
+		}
+	}
+	t.footer.offset = offset - t.footer.length
+	t.metadata.offset = t.footer.offset - t.metadata.length
+	switch {
+	case p.err != nil || string(signature) != magic || t.footer.length == 0:
+		return errNotORC
+	case t.metadata.offset < 0:
+		return fmt.Errorf("the footer's length, at byte %d, is more than the file holds", offset)
+	case len(version) > 0 && version[0] > 0:
+		return unsupported(fmt.Sprintf("version %d of the format", version[0]))
+	}
+	return t.codec.check()
+}
+
+// readMessage returns a region decompressed.
+func readMessage(source io.ReaderAt, at region, c compression) ([]byte, error) {
+	in := &input{source: source, compression: c, blocks: idleBlocks.Get().(*blocks)}
+	defer idleBlocks.Put(in.blocks)
+	var s stream
+	s.start(in, at)
+	data, err := s.peek(maxMessageSize)
+	if len(data) >= maxMessageSize {
+		return nil, errors.New("it is too large")
+	}
+	return data, err
+}
+
+func (t *tail) parseFooter(data []byte) error {
+	const prolepticGregorian = 2
+	var p proto
+	for id, m := range p.members(data) {
+		switch id {
+		case 3:
+			t.stripes = append(t.stripes, p.stripe(m.bytes))
+		case 4:
+			t.types = append(t.types, m.bytes)
+		case 6:
+			t.rows = p.count(m)
+		case 7:
+			t.columnStats = append(t.columnStats, m.bytes)
+		case 9:
+			t.byJava = m.number == 0
+		case 10:
+			return unsupported("encryption")
+		case 11:
+			t.proleptic = m.number == prolepticGregorian
+		}
+	}
+	if p.err != nil {
+		return p.err
+	}
+	return t.checkStripes()
+}
+
+func (p *proto) stripe(data []byte) (s stripe) {
+	var index, values int64
+	for id, m := range p.members(data) {
+		switch id {
+		case 1:
+			s.streams.offset = p.count(m)
+		case 2:
+			index = p.count(m)
+		case 3:
+			values = p.count(m)
+		case 4:
+			s.footer.length = p.count(m)
+		case 5:
+			s.rows = p.count(m)
+		}
+	}
+	s.streams.length = index + values
+	s.footer.offset = s.streams.end()
+	return s
+}
+
+func (t *tail) checkStripes() error {
+	var rows, end int64
+	for i, s := range t.stripes {
+		var ok bool
+		if rows, ok = types.AddExact(rows, s.rows); !ok || s.streams.offset < end || s.footer.end() > t.metadata.offset {
+			return fmt.Errorf("stripe %d is out of place", i)
+		}
+		end = s.footer.end()
+	}
+	if rows != t.rows {
+		return fmt.Errorf("the stripes have %d of %d rows", rows, t.rows)
+	}
+	return nil
+}
