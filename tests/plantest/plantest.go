@@ -29,7 +29,10 @@ var schemas = map[string]string{
 	"b":     "k INT, y INT",
 	"c":     "k INT, z INT",
 	"mixed": "k BIGINT, s STRING, d DATE, price DECIMAL(7,2), f DOUBLE, list ARRAY<INT>, m MAP<STRING, INT>",
+	"t":     generatedSchema, "u": generatedSchema, "v": generatedSchema, "f": generatedSchema,
 }
+
+const generatedSchema = "k INT, p INT, q INT"
 
 type table struct {
 	catalog.Table
@@ -62,7 +65,7 @@ type Query struct {
 	Context *rules.Context
 }
 
-// Bind binds a query over the tables a(k, x), b(k, y), c(k, z) and mixed.
+// Bind binds a query over the tables a(k, x), b(k, y), c(k, z), mixed, and those of package generated.
 func Bind(sql string) (*Query, error) {
 	statement, err := parser.Parse(sql)
 	if err != nil {

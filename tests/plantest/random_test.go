@@ -2,20 +2,37 @@ package plantest
 
 import (
 	"flag"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/joinsql/joinsql/optimizer/rules"
 	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/tests/generated"
+	"github.com/joinsql/joinsql/types"
 )
 
 var queries = flag.Uint64("queries", 1000, "how many random queries to try")
 
+func tablesOf(g *generated.Generator) map[string][][]types.Value {
+	tables := map[string][][]types.Value{}
+	for _, table := range g.Tables {
+		for _, numbers := range table.Rows {
+			values := slices.Repeat([]types.Value{types.NullOf(types.Int)}, len(numbers))
+			for i, n := range numbers {
+				if n != generated.Null {
+					values[i] = types.IntValue(types.Int, int64(n))
+				}
+			}
+			tables[table.Name] = append(tables[table.Name], values)
+		}
+	}
+	return tables
+}
+
 func TestRewritesKeepResults(t *testing.T) {
 	for seed := range *queries {
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-		sql := g.query(nil, 1+int(seed%2))
+		g := generated.New(seed, generated.Options{Plain: true})
+		sql := g.Query().SQL
 		q, err := Bind(sql)
 		if err != nil {
 			t.Fatalf("%s: %v", sql, err)
@@ -24,7 +41,7 @@ func TestRewritesKeepResults(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", sql, err)
 		}
-		in := &interpreter{env: q.Context.Env, tables: g.tables()}
+		in := &interpreter{env: q.Context.Env, tables: tablesOf(g)}
 		want, err := in.result(q.Root, q.Output)
 		if err != nil {
 			t.Fatalf("%s: %v", sql, err)
