@@ -53,7 +53,8 @@ func parseDecimalPattern(syntax *regexp.Regexp, text string) (decimalPattern, er
 		p.group = len(m[2]) - comma - 1
 	}
 	if p.leastPlaces == 0 && p.mostPlaces > 0 {
-		p.leastWhole = max(p.leastWhole, vector.Count(m[2] != ""))
+		// As in Java, some digit is always written: the last before the point, or else the first after it.
+		p.leastWhole, p.leastPlaces = max(p.leastWhole, vector.Count(m[2] != "")), vector.Count(m[2] == "")
 	}
 	p.shift = 2 * vector.Count(strings.Contains(p.prefix+p.suffix, "%"))
 	return p, nil

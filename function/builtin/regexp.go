@@ -204,7 +204,7 @@ func regexpReplaceKernel(call *function.Call) (function.Kernel, error) {
 		replacement, built, copied := args[2].Text(row), buffer[:0], 0
 		for more := true; more && len(built) <= maxStringBytes; more = m.Next() {
 			from, to := m.Group(0)
-			if built, err = m.Expand(append(built, s[copied:start+from]...), replacement); err != nil {
+			if built, err = m.Expand(append(built, s[copied:start+from]...), replacement, maxStringBytes); err != nil {
 				return err
 			}
 			copied = start + to

@@ -35,10 +35,12 @@ func (s *Scanner) Malformed() bool { return s.malformed }
 
 func (s *Scanner) fail() { s.at, s.malformed = len(s.text), true }
 
+const whiteSpace uint64 = 1<<' ' | 1<<'\n' | 1<<'\r' | 1<<'\t'
+
 // Peek returns the first byte of what comes next, or 0 at the end.
 func (s *Scanner) Peek() byte {
 	for ; s.at < len(s.text); s.at++ {
-		if c := s.text[s.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+		if c := s.text[s.at]; whiteSpace>>c&1 == 0 {
 			return c
 		}
 	}
@@ -95,9 +97,10 @@ func (s *Scanner) Key() []byte {
 // nextSpecial returns the position of the first quote or backslash from a place on, or the length of the text.
 func nextSpecial(text []byte, at int, quote byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	quotes := ones * uint64(quote)
 	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64(text[at:])
-		a, b := word^ones*uint64(quote), word^ones*'\\'
+		word := binary.LittleEndian.Uint64(text[at : at+8])
+		a, b := word^quotes, word^ones*'\\'
 		if found := ((a-ones)&^a | (b-ones)&^b) & highs; found != 0 {
 			return at + bits.TrailingZeros64(found)/8
 		}
@@ -115,7 +118,12 @@ func (s *Scanner) string() []byte {
 		s.at = end + 1
 		return s.text[start:end]
 	}
-	s.at, s.unescaped = start, s.unescaped[:0]
+	s.at = start
+	return s.escapedString(quote)
+}
+
+func (s *Scanner) escapedString(quote byte) []byte {
+	s.unescaped = s.unescaped[:0]
 	for {
 		end := nextSpecial(s.text, s.at, quote)
 		if end == len(s.text) {
@@ -252,7 +260,7 @@ func (s *Scanner) AppendText(dst []byte) []byte {
 func (s *Scanner) appendCompact(dst []byte) []byte {
 	switch c := s.Peek(); {
 	case isQuote(c):
-		return appendQuoted(dst, s.string())
+		return appendRequoted(dst, s.string())
 	case isNumberStart(c):
 		text, whole := s.number()
 		if string(text) == "-0" {
@@ -268,7 +276,7 @@ func (s *Scanner) appendCompact(dst []byte) []byte {
 		dst = append(dst, c)
 		for more := s.Enter(); more; more = s.More(c + 2) {
 			if dst = separate(dst); c == '{' {
-				dst = append(appendQuoted(dst, s.Key()), ':')
+				dst = append(appendRequoted(dst, s.Key()), ':')
 			}
 			dst = s.appendCompact(dst)
 		}
@@ -284,19 +292,40 @@ func separate(dst []byte) []byte {
 	return append(dst, ',')
 }
 
-func appendQuoted(dst, text []byte) []byte {
-	const hexDigits = "0123456789ABCDEF"
+func appendQuoted(dst, text []byte) []byte { return append(appendEscaped(append(dst, '"'), text), '"') }
+
+// appendRequoted is appendQuoted as Spark copies a string: a character of four bytes becomes two escapes.
+func appendRequoted(dst, text []byte) []byte {
 	dst = append(dst, '"')
+	start := 0
+	for i, c := range text {
+		if c < 0xf0 {
+			continue
+		}
+		if r, width := utf8.DecodeRune(text[i:]); width == utf8.UTFMax {
+			high, low := utf16.EncodeRune(r)
+			dst, start = appendCodeUnit(appendCodeUnit(appendEscaped(dst, text[start:i]), high), low), i+width
+		}
+	}
+	return append(appendEscaped(dst, text[start:]), '"')
+}
+
+func appendEscaped(dst, text []byte) []byte {
 	for _, c := range text {
 		if c >= ' ' && c != '"' && c != '\\' {
 			dst = append(dst, c)
 		} else if i := bytes.IndexByte([]byte(escapeCharacters), c); i >= 0 {
 			dst = append(dst, '\\', escapeLetters[i])
 		} else {
-			dst = append(dst, '\\', 'u', '0', '0', hexDigits[c>>4], hexDigits[c&15])
+			dst = appendCodeUnit(dst, rune(c))
 		}
 	}
-	return append(dst, '"')
+	return dst
+}
+
+func appendCodeUnit(dst []byte, r rune) []byte {
+	const digits = "0123456789ABCDEF"
+	return append(dst, '\\', 'u', digits[r>>12], digits[r>>8&15], digits[r>>4&15], digits[r&15])
 }
 
 // appendFloat quotes NaN and the infinities, which JSON has no numbers for.

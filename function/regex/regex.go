@@ -163,9 +163,10 @@ func (m *Matcher) chooseEngine() (err error) {
 }
 
 // Expand appends a replacement for the current match. In it $1 and ${name}
-// stand for groups, and a backslash quotes the next character.
-func (m *Matcher) Expand(dst []byte, replacement string) ([]byte, error) {
-	for rest := replacement; rest != ""; {
+// stand for groups, and a backslash quotes the next character. It stops early
+// once dst is longer than the limit.
+func (m *Matcher) Expand(dst []byte, replacement string, limit int) ([]byte, error) {
+	for rest := replacement; rest != "" && len(dst) <= limit; {
 		c := rest[0]
 		switch rest = rest[1:]; {
 		case c != '$' && c != '\\':

@@ -11,71 +11,20 @@ import (
 // work on one text is rationed, and an engine takes over when it runs out, so
 // the worst case is the engine's.
 
-// step is one part of a simple pattern. A nil step ends it.
-type step struct {
-	op      op
-	next    *step
-	other   *step // tryBoth
-	literal []byte
-	run     *run
-	slot    int    // markPlace
-	anchor  anchor // checkAnchor
-}
-
-type op uint8
-
-const (
-	takeLiteral op = iota
-	takeRun
-	markPlace
-	checkAnchor
-	tryBoth
-)
-
-// run is a repetition of one class.
-type run struct {
-	chars    class
-	members  [256]bool // the bytes that are members wherever they stand
-	min, max int
-	greed    greed
-}
-
-func newRun(chars class, least, most int, g greed) *run {
-	r := &run{chars: chars, min: least, max: most, greed: g}
-	for c := range utf8.RuneSelf {
-		r.members[c] = chars.has(rune(c))
-	}
-	return r
-}
-
-// take returns the end of the at most n members that start at a place, and their number.
-func (r *run) take(text []byte, at, n int) (end, count int) {
-	for {
-		start, limit := at, min(len(text), at+n-count)
-		for at < limit && r.members[text[at]] {
-			at++
-		}
-		if count += at - start; at == limit || text[at] < utf8.RuneSelf {
-			return at, count
-		}
-		c, width := utf8.DecodeRune(text[at:])
-		if !r.chars.has(c) {
-			return at, count
-		}
-		at, count = at+width, count+1
-	}
-}
-
 // maxSteps bounds the depth of the matcher's recursion.
-const maxSteps = 1000
+const maxSteps = 500
 
 type simpleMatcher struct {
-	first  *step
-	steps  int       // how many there are
-	starts [256]bool // the bytes at which a match can start
-	text   []byte
-	bounds []int
-	ration int
+	first    *step
+	lead     *step   // the first that is not markPlace
+	steps    int     // how many there are
+	starts   byteSet // the bytes at which a match can start
+	branches bool    // some steps may be passed over, so a failure must undo its marks
+
+	text    []byte
+	leadEnd int // where the lead, if it is a possessive run, last ended
+	bounds  []int
+	ration  int
 }
 
 // newSimpleMatcher returns nil for a pattern that is not simple.
@@ -85,104 +34,24 @@ func newSimpleMatcher(root *node, bounds []int) *simpleMatcher {
 		return nil
 	}
 	m.first = link(root, nil)
-	m.addStarts(m.first, map[*step]bool{})
+	m.starts.addStarts(m.first, map[*step]bool{})
+	m.branches = root.holds(func(n *node) bool { return n.kind == alternation || n.kind == repeat && n.parts[0].kind != oneOf })
+	for m.lead = m.first; m.lead != nil && m.lead.op == markPlace; {
+		m.lead = m.lead.next
+	}
 	return m
 }
 
-func isSimple(n *node) bool {
-	switch n.kind {
-	case repeat:
-		return n.parts[0].kind == oneOf || n.min == 0 && n.max == 1 && n.greed != possessive
-	case assertion:
-		return n.anchor != otherAnchor
-	}
-	return n.kind != special && n.kind != backReference
+func (m *simpleMatcher) load(text []byte) {
+	m.text, m.leadEnd, m.ration = text, 0, (len(text)+16)*(m.steps+16)
 }
-
-// literal returns the one character that n matches, if there is only one.
-func (n *node) literal() ([]byte, bool) {
-	if n.kind != oneOf || len(n.chars) != 1 {
-		return nil, false
-	}
-	r := n.chars[0]
-	return utf8.AppendRune(nil, r.lo), r.lo == r.hi && r.lo != utf8.RuneError && utf8.ValidRune(r.lo)
-}
-
-// link returns the steps that match n and go on to next.
-func link(n *node, next *step) *step {
-	switch n.kind {
-	case oneOf:
-		text, ok := n.literal()
-		if !ok {
-			return &step{op: takeRun, run: newRun(n.chars, 1, 1, possessive), next: next}
-		}
-		if next != nil && next.op == takeLiteral {
-			text, next = append(text, next.literal...), next.next
-		}
-		return &step{op: takeLiteral, literal: text, next: next}
-	case sequence:
-		for i := range n.parts {
-			next = link(n.parts[len(n.parts)-1-i], next)
-		}
-		return next
-	case alternation:
-		first := link(n.parts[len(n.parts)-1], next)
-		for i := len(n.parts) - 2; i >= 0; i-- {
-			first = &step{op: tryBoth, next: link(n.parts[i], next), other: first}
-		}
-		return first
-	case capture:
-		return &step{op: markPlace, slot: 2 * n.number, next: link(n.parts[0], &step{op: markPlace, slot: 2*n.number + 1, next: next})}
-	case assertion:
-		return &step{op: checkAnchor, anchor: n.anchor, next: next}
-	}
-	switch body := n.parts[0]; {
-	case body.kind == oneOf:
-		return &step{op: takeRun, run: newRun(body.chars, n.min, n.max, n.greed), next: next}
-	case n.greed == lazy:
-		return &step{op: tryBoth, next: next, other: link(body, next)}
-	default:
-		return &step{op: tryBoth, next: link(body, next), other: next}
-	}
-}
-
-func (m *simpleMatcher) addStarts(s *step, seen map[*step]bool) {
-	for ; s != nil; s = s.next {
-		if seen[s] {
-			return
-		}
-		switch seen[s] = true; s.op {
-		case takeLiteral:
-			m.starts[s.literal[0]] = true
-			return
-		case takeRun:
-			wide := len(s.run.chars) > 0 && s.run.chars[len(s.run.chars)-1].hi >= utf8.RuneSelf
-			for c := range m.starts {
-				m.starts[c] = m.starts[c] || s.run.members[c] || wide && c >= utf8.RuneSelf
-			}
-			if s.run.min > 0 {
-				return
-			}
-		case tryBoth:
-			m.addStarts(s.other, seen)
-		}
-	}
-	for c := range m.starts {
-		m.starts[c] = true
-	}
-}
-
-func (m *simpleMatcher) load(text []byte) { m.text, m.ration = text, (len(text)+16)*(m.steps+16) }
 
 // find looks for the first match from a place on. The answer counts only if some ration is left.
 func (m *simpleMatcher) find(at int) bool {
 	for i := 2; i < len(m.bounds); i++ {
 		m.bounds[i] = -1
 	}
-	lead, text := m.first, m.text
-	for lead != nil && lead.op == markPlace {
-		lead = lead.next
-	}
+	lead, text := m.lead, m.text
 	for m.ration >= 0 {
 		if lead != nil && lead.op == takeLiteral {
 			skipped := bytes.Index(text[at:], lead.literal)
@@ -198,7 +67,12 @@ func (m *simpleMatcher) find(at int) bool {
 			return true
 		}
 		if lead != nil && lead.op == takeRun && lead.run.max == unbounded {
-			at, _ = lead.run.take(text, at, unbounded) // a later start within the run would try the same ends
+			// A later start within the run would try the same ends.
+			if lead.run.greed == possessive {
+				at = max(at, m.leadEnd)
+			} else {
+				at, _ = lead.run.take(text, at, unbounded)
+			}
 		}
 		if at == len(text) || lead != nil && lead.op == checkAnchor && lead.anchor == textStart {
 			return false
@@ -209,8 +83,11 @@ func (m *simpleMatcher) find(at int) bool {
 }
 
 func runeWidth(s []byte) int {
+	if len(s) == 0 || s[0] < utf8.RuneSelf {
+		return 1
+	}
 	_, width := utf8.DecodeRune(s)
-	return max(width, 1)
+	return width
 }
 
 func (m *simpleMatcher) match(s *step, at int) bool {
@@ -230,7 +107,9 @@ func (m *simpleMatcher) match(s *step, at int) bool {
 			}
 		case markPlace:
 			old := m.bounds[s.slot]
-			if m.bounds[s.slot] = at; m.match(s.next, at) {
+			if m.bounds[s.slot] = at; !m.branches {
+				continue
+			} else if m.match(s.next, at) {
 				return true
 			}
 			m.bounds[s.slot] = old
@@ -238,7 +117,17 @@ func (m *simpleMatcher) match(s *step, at int) bool {
 		case tryBoth:
 			return m.match(s.next, at) || m.match(s.other, at)
 		case takeRun:
-			return m.matchRun(s, at)
+			if s.run.greed != possessive {
+				return m.matchRun(s, at)
+			}
+			end, count := s.run.take(text, at, s.run.max)
+			if s == m.lead {
+				m.leadEnd = end
+			}
+			if m.ration -= count; count < s.run.min {
+				return false
+			}
+			at = end
 		}
 	}
 	m.bounds[1] = at
