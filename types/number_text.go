@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
 	"strconv"
@@ -30,7 +31,15 @@ func ParseIntLenient(s []byte) (int64, bool) {
 func parseInteger(s []byte) (int64, bool) {
 	s, negative := cutSign(s)
 	var n uint64
-	for _, c := range s {
+	rest := s
+	for ; len(rest) >= 8 && n < 1e10; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		if nonDigits(word) != 0 {
+			return 0, false
+		}
+		n = n*1e8 + eightDigits(word)
+	}
+	for _, c := range rest {
 		if !isDigit(c) || n > math.MaxInt64/10 {
 			return 0, false
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser/ast"
 	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/csv"
 	"github.com/joinsql/joinsql/storage/orc"
 	"github.com/joinsql/joinsql/storage/parquet"
 )
@@ -45,6 +46,8 @@ var fileFormats = []fileFormat{
 			return orc.Format{Zone: localZone(), Positional: strings.EqualFold(o.Values["orc.force.positional.evolution"], "true")}, nil
 		},
 	},
+	{name: "csv", classes: []string{"OpenCSVSerde"}, extensions: []string{"csv", "psv"}, reader: csv.New},
+	{name: "tsv", extensions: []string{"tsv", "tab"}, reader: csv.NewTSV},
 }
 
 func findFormat(matches func(fileFormat) bool) *fileFormat {

@@ -49,3 +49,8 @@ func bigEndianGroups32(out, src *byte, groups, width int, zigzag uint64, plan *b
 //
 //go:noescape
 func bigEndianGroups64(out, src *byte, groups, width int, zigzag uint64, plan *byte)
+
+// findGroups is Find for a positive multiple of 64 bytes. It writes up to eight positions too many.
+//
+//go:noescape
+func findGroups(out *uint16, data *byte, size int, set *[4]byte) int

@@ -1420,6 +1420,95 @@ group:
 	VZEROUPPER
 	RET
 
+// func findGroups(out *uint16, data *byte, size int, set *[4]byte) int
+// Requires: AVX, AVX2, BMI, POPCNT
+TEXT ·findGroups(SB), NOSPLIT, $0-40
+	MOVQ         out+0(FP), AX
+	MOVQ         data+8(FP), CX
+	MOVQ         size+16(FP), DX
+	MOVQ         set+24(FP), BX
+	VPBROADCASTB (BX), Y0
+	VPBROADCASTB 1(BX), Y1
+	VPBROADCASTB 2(BX), Y2
+	VPBROADCASTB 3(BX), Y3
+	XORQ         BX, BX
+	XORQ         SI, SI
+
+group:
+	VMOVDQU   (CX)(BX*1), Y4
+	VPCMPEQB  Y4, Y0, Y5
+	VPCMPEQB  Y4, Y1, Y6
+	VPOR      Y5, Y6, Y5
+	VPCMPEQB  Y4, Y2, Y6
+	VPOR      Y5, Y6, Y5
+	VPCMPEQB  Y4, Y3, Y4
+	VPOR      Y5, Y4, Y4
+	VPMOVMSKB Y4, DI
+	VMOVDQU   32(CX)(BX*1), Y4
+	VPCMPEQB  Y4, Y0, Y5
+	VPCMPEQB  Y4, Y1, Y6
+	VPOR      Y5, Y6, Y5
+	VPCMPEQB  Y4, Y2, Y6
+	VPOR      Y5, Y6, Y5
+	VPCMPEQB  Y4, Y3, Y4
+	VPOR      Y5, Y4, Y4
+	VPMOVMSKB Y4, R8
+	SHLQ      $0x20, R8
+	ORQ       R8, DI
+	LEAQ      (AX)(SI*2), R8
+	POPCNTQ   DI, R9
+	ADDQ      R9, SI
+
+eight:
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, (R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, 2(R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, 4(R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, 6(R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, 8(R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, 10(R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, 12(R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	TZCNTQ DI, R9
+	ADDQ   BX, R9
+	MOVW   R9, 14(R8)
+	LEAQ   -1(DI), R9
+	ANDQ   R9, DI
+	LEAQ   16(R8), R8
+	JNZ    eight
+	ADDQ   $0x40, BX
+	CMPQ   BX, DX
+	JB     group
+	MOVQ   SI, ret+32(FP)
+	VZEROUPPER
+	RET
+
 // func bigEndianGroups32(out *byte, src *byte, groups int, width int, zigzag uint64, plan *byte)
 // Requires: AVX, AVX2
 TEXT ·bigEndianGroups32(SB), NOSPLIT, $0-48

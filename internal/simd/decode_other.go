@@ -18,3 +18,5 @@ func widenGroups(*int64, *int32, int) {}
 func bigEndianGroups32(_, _ *byte, _, _ int, _ uint64, _ *byte) {}
 
 func bigEndianGroups64(_, _ *byte, _, _ int, _ uint64, _ *byte) {}
+
+func findGroups(*uint16, *byte, int, *[4]byte) int { return 0 }

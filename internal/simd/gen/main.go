@@ -17,6 +17,7 @@ func main() {
 	expand("expand32", 1)
 	expand("expand64", 2)
 	widenGroups()
+	findGroups()
 	bigEndianGroups(32)
 	bigEndianGroups(64)
 	Generate()

@@ -1,0 +1,128 @@
+// Package csv reads and writes files of separated values.
+//
+// A file is read twice. A survey, which is parallel and keeps no rows, checks
+// the quoting, finds where the file can be divided and, if no schema is
+// declared, finds a type that holds every value of each column. Scans then
+// parse only the columns that they ask for.
+package csv
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/text"
+	"github.com/joinsql/joinsql/types"
+)
+
+const unsupportedType sqlerr.Class = "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE"
+
+// The names that options go by in Spark and in Hive's OpenCSVSerde.
+var (
+	separatorKeys = []string{"sep", "delimiter", "separatorChar", "field.delim"}
+	quoteKeys     = []string{"quote", "quoteChar"}
+	escapeKeys    = []string{"escape", "escapeChar"}
+)
+
+// options is what the user said of the files. What is left open is inferred.
+type options struct {
+	*text.Options
+	dialect      text.Dialect
+	header       bool
+	skipLines    int
+	inferTypes   bool
+	trimEnd      bool
+	decimalMark  byte // 0 if not given
+	null         string
+	specialFloat map[string]string // the usual names of NaN and the infinities, by the file's
+}
+
+func readOptions(given storage.Options, separator string) (*options, error) {
+	o := &options{Options: text.NewOptions(given)}
+	o.dialect = text.Dialect{
+		Separator:  strings.ReplaceAll(o.Text(separator, separatorKeys...), `\t`, "\t"),
+		Quote:      o.Character('"', quoteKeys...),
+		Escape:     o.Character(0, escapeKeys...),
+		Comment:    o.Character(0, "comment"),
+		SkipSpaces: o.Flag(false, "ignoreLeadingWhiteSpace"),
+	}
+	if s := o.dialect.Separator; s == "" && o.Has(separatorKeys...) || strings.ContainsAny(s, "\r\n") || o.dialect.Quote != 0 && strings.IndexByte(s, o.dialect.Quote) >= 0 {
+		o.Reject("some characters other than the quote and line ends", separatorKeys...)
+	}
+	if o.dialect.Quote != 0 && strings.IndexByte(" "+cmp.Or(o.dialect.Separator, ","), o.dialect.Quote) >= 0 {
+		o.Reject("other than a space or the separator", quoteKeys...)
+	}
+	if o.dialect.Escape == o.dialect.Quote || o.dialect.Quote == 0 {
+		o.dialect.Escape = 0
+	}
+	o.header, o.inferTypes = o.Flag(false, "header"), o.Flag(true, "inferSchema")
+	o.skipLines = o.Count("skipRows", "skip.header.line.count")
+	o.trimEnd, o.null = o.Flag(false, "ignoreTrailingWhiteSpace"), o.Text("", "nullValue")
+	if o.decimalMark = o.Character(0, "decimalSeparator"); o.decimalMark != '.' && o.decimalMark != ',' {
+		o.Reject("a point or a comma", "decimalSeparator")
+	}
+	if !strings.HasPrefix(strings.ToLower(o.Text("en", "locale")), "en") {
+		o.Reject("an English one (use decimalSeparator and dateFormat)", "locale")
+	}
+	o.specialFloat = map[string]string{}
+	for key, usual := range map[string]string{"nanValue": "NaN", "positiveInf": "Infinity", "negativeInf": "-Infinity"} {
+		if name, ok := o.Lookup(key); ok {
+			o.specialFloat[name] = usual
+		}
+	}
+	return o, o.Err()
+}
+
+// Format is the storage.Format of CSV, and a storage.Inferrer.
+type Format struct {
+	*options
+	// These are set by Infer.
+	files     map[*storage.File]*file
+	spellings map[string]spelling // by column name in lower case
+}
+
+// New returns the format of CSV files, whose separator is inferred unless it is given.
+func New(given storage.Options) (storage.Format, error) { return newFormat(given, "") }
+
+// NewTSV is New for files whose separator is a tab unless it is given.
+func NewTSV(given storage.Options) (storage.Format, error) { return newFormat(given, "\t") }
+
+func newFormat(given storage.Options, separator string) (storage.Format, error) {
+	o, err := readOptions(given, separator)
+	return &Format{options: o}, err
+}
+
+// NewReader implements storage.Format.
+func (*Format) NewReader() storage.Reader { return &text.Reader{} }
+
+// Open implements storage.Format.
+func (f *Format) Open(ctx context.Context, stored *storage.File, declared []types.Field) (storage.Contents, error) {
+	if err := checkTypes(declared); err != nil {
+		return nil, err
+	}
+	s := &syntax{file: f.files[stored]}
+	if s.file == nil {
+		var err error
+		if s.file, err = f.openDeclared(ctx, stored, declared); err != nil {
+			return nil, err
+		}
+	}
+	for i, column := range declared {
+		if field := s.fieldOf(column.Name, i); field >= 0 {
+			s.columns, s.fields = append(s.columns, column), append(s.fields, field)
+			s.spellings = append(s.spellings, cmp.Or(f.spellings[strings.ToLower(column.Name)], f.declaredSpelling()))
+		}
+	}
+	return &text.Contents{Input: s.input, Columns: s.columns, Syntax: s, Mode: f.Mode, Rows: s.rows}, nil
+}
+
+func checkTypes(columns []types.Field) error {
+	for _, c := range columns {
+		if c.Type.IsNested() {
+			return unsupportedType.New("CSV cannot hold column %s of type %s", c.Name, c.Type.SQL())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/joinsql/joinsql/storage/text"
+)
+
+// sampleRows is how many records at the start of a file show its separator and its title.
+const sampleRows = 64
+
+// row is a record of the sample.
+type row struct {
+	values     []string
+	start, end int64
+	spaced     int // how many separators a space follows
+}
+
+// sample splits the first records as best it can, before the quoting is settled.
+func sample(head text.Block, d text.Dialect, limit int) (rows []row) {
+	records := spareRecords.Get().(*text.Records)
+	defer spareRecords.Put(records)
+	d.Lenient, d.SkipSpaces = true, d.SkipSpaces || d.Separator[0] != ' '
+	var scratch []byte
+	for blanks := 0; len(rows) < limit+blanks && len(head.Data) > 0; {
+		window := head
+		if size := 1 << 9; len(head.Data) > size { // most records are short, and Split looks further than it needs
+			window.Data, window.Last = head.Data[:size], false
+		}
+		used, _ := records.Split(window, &d, 1) // a fault leaves no record
+		if records.Len() == 0 {
+			used, _ = records.Split(head, &d, 1)
+		}
+		if records.Len() == 0 && d.Quote != 0 && head.Last {
+			unquoted := text.Dialect{Separator: d.Separator, Comment: d.Comment}
+			used, _ = records.Split(head, &unquoted, 1)
+		}
+		if records.Len() == 0 {
+			break
+		}
+		cells := records.Record(0)
+		r := row{values: make([]string, len(cells)), start: head.Offset + int64(cells[0].Start), end: head.Offset + int64(used)}
+		for i, cell := range cells {
+			field := cell.In(head.Data)
+			value, _ := d.Unquote(field, &scratch)
+			if r.values[i] = string(bytes.TrimSpace(value)); i > 0 && (len(field) > 0 && field[0] == ' ' || len(field) == 0 && i == len(cells)-1) {
+				r.spaced++
+			}
+		}
+		if rows = append(rows, r); r.blank() {
+			blanks++
+		}
+		head.Data, head.Offset = head.Data[used:], r.end
+	}
+	return rows
+}
+
+// filled counts the values that are not empty.
+func (r row) filled() (n int) {
+	for _, value := range r.values {
+		if value != "" {
+			n++
+		}
+	}
+	return n
+}
+
+func (r row) blank() bool { return r.filled() == 0 }
+
+// typedValues counts the values of a row that are not mere text.
+func (f *file) typedValues(r row) (n int) {
+	for _, p := range f.profilesOf(r) {
+		if p.typed() {
+			n++
+		}
+	}
+	return n
+}
+
+func (f *file) profilesOf(r row) []profile {
+	profiles, e := f.newProfiles(len(r.values)), examiner{file: f}
+	for i, value := range r.values {
+		if s := f.typedValue([]byte(value)); s != nil {
+			e.add(&profiles[i], s)
+		}
+	}
+	return profiles
+}
+
+// usualWidth returns the number of fields that most rows have, and how many have it.
+func usualWidth(rows []row) (width, count int) {
+	counts := map[int]int{}
+	for _, r := range rows {
+		if n := len(r.values); n > 1 || !r.blank() {
+			if counts[n]++; counts[n] > count || counts[n] == count && n > width {
+				width, count = n, counts[n]
+			}
+		}
+	}
+	return width, count
+}
+
+// sniffSeparator chooses the separator that gives the most rows of one width, then the
+// greatest share of values that are not mere text, then the widest rows. It returns the sample.
+func (f *file) sniffSeparator(head text.Block) []row {
+	type candidate struct {
+		separator    string
+		rows         []row
+		width, count int
+	}
+	var candidates []candidate
+	for _, separator := range [...]string{",", ";", "\t", "|", "\x01"} {
+		if d := f.dialect; bytes.Contains(head.Data, []byte(separator)) {
+			d.Separator = separator
+			c := candidate{separator: separator, rows: sample(head, d, sampleRows)}
+			c.width, c.count = usualWidth(c.rows)
+			// Rows that are short or long may outnumber the others, and then the first row tells.
+			if c.width == 1 && len(c.rows[0].values) > 1 {
+				c.width, c.count = len(c.rows[0].values), 1
+			}
+			if c.width > 1 {
+				candidates = append(candidates, c)
+			}
+		}
+	}
+	if len(candidates) == 0 {
+		f.dialect.Separator = ","
+		return sample(head, f.dialect, sampleRows)
+	}
+	typedShare := func(c candidate) float64 {
+		return float64(f.typedValues(c.rows[len(c.rows)-1])) / float64(c.width)
+	}
+	best := slices.MaxFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.count, b.count), cmp.Compare(typedShare(a), typedShare(b)), cmp.Compare(a.width, b.width))
+	})
+	f.dialect.Separator = best.separator
+	return best.rows
+}
+
+// cutSeparatorLine reads the line sep=; with which a file tells a spreadsheet its separator.
+func cutSeparatorLine(head text.Block) (separator string, rest text.Block) {
+	const length = len("sep=;")
+	if d := head.Data; len(d) <= length || !strings.EqualFold(string(d[:length-1]), "sep=") || d[length] != '\r' && d[length] != '\n' || !strings.Contains(",;\t|: ", string(d[length-1])) {
+		return "", head
+	}
+	rest = head
+	rest.Data = bytes.TrimLeft(head.Data[length:], "\r\n")
+	rest.Offset += int64(len(head.Data) - len(rest.Data))
+	return string(head.Data[length-1]), rest
+}
+
+// spacedOut reports whether a space follows every separator.
+func spacedOut(rows []row) bool {
+	return slices.ContainsFunc(rows, func(r row) bool { return r.filled() > 2 || r.filled() == 2 && r.spaced > 0 }) &&
+		!slices.ContainsFunc(rows, func(r row) bool { return !r.blank() && r.spaced < len(r.values)-1 })
+}
+
+// findTable returns how many rows come before the table: blank ones, and a title above a header.
+// A title leaves at least half of the columns empty, or has a blank row below it.
+func (f *file) findTable(rows []row) int {
+	first := slices.IndexFunc(rows, func(r row) bool { return !r.blank() })
+	if first < 0 {
+		return len(rows)
+	}
+	if f.Has("skipRows", "skip.header.line.count") || f.Has("header") && !f.header {
+		return first
+	}
+	full := slices.MaxFunc(rows, func(a, b row) int { return cmp.Compare(a.filled(), b.filled()) }).filled()
+	width, _ := usualWidth(rows)
+	table, title, apart := first, true, false
+	for i := first; i < len(rows); i++ {
+		r := rows[i]
+		if r.blank() {
+			title, apart = true, true
+			continue
+		}
+		sparse := 2*r.filled() <= full
+		if title && !sparse && len(r.values) == width && f.typedValues(r) == 0 && (apart || f.typedValues(rows[min(i+1, len(rows)-1)]) > 0) {
+			table = i
+		}
+		if r.filled() >= min(full, width) || !sparse && table == i && len(r.values) == width && i+1 < len(rows) && !rows[i+1].blank() {
+			break
+		}
+		title, apart = title && sparse, apart || len(r.values) != width
+	}
+	return table
+}

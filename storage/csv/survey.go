@@ -1,0 +1,152 @@
+package csv
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/text"
+)
+
+// surveyRows is how many records are split at once: few enough to stay in the cache.
+const surveyRows = 256
+
+var spareRecords = sync.Pool{New: func() any { return new(text.Records) }}
+
+// findings is what a survey learns of some records.
+type findings struct {
+	rows, blanks int64
+	columns      []profile // nil unless types are inferred
+	last         string    // the first value of the last row, if it is short
+}
+
+func (a *findings) merge(b *findings) {
+	if a.rows, a.blanks = a.rows+b.rows, a.blanks+b.blanks; b.rows > 0 {
+		a.last = b.last
+	}
+	for i := range a.columns {
+		a.columns[i].merge(&b.columns[i])
+	}
+}
+
+// dialects returns the ways of quoting that the options leave open, the likeliest first. Spreadsheets
+// double a quote, Spark puts a backslash before it, and many programs that write tabs do not quote.
+func (f *file) dialects() []text.Dialect {
+	all := []text.Dialect{f.dialect}
+	if f.dialect.Quote != 0 && !f.Has(escapeKeys...) && f.dialect.Quote != '\\' {
+		all = append(all, f.dialect)
+		if writtenByJob(f.input.File) {
+			all[0].Escape = '\\'
+		} else {
+			all[1].Escape = '\\'
+		}
+	}
+	if f.dialect.Separator == "\t" && !f.Has(quoteKeys...) && f.handmade {
+		unquoted := f.dialect
+		unquoted.Quote, unquoted.Escape = 0, 0
+		all = append(all, unquoted)
+	}
+	if f.Mode != text.FailFast {
+		all = append(all, all[0])
+		all[len(all)-1].Lenient = true
+	}
+	return all
+}
+
+// survey settles the quoting, as the first way in which the whole file is well formed, and divides the file.
+func (f *file) survey(ctx context.Context, inferTypes bool) (*findings, error) {
+	var furthest *text.Fault
+	given := f.dialect
+	for _, f.dialect = range f.dialects() {
+		found, err := f.surveyDialect(ctx, inferTypes)
+		if err == nil {
+			return found, nil
+		}
+		fault, ok := errors.AsType[*text.Fault](err)
+		if f.dialect = given; !ok {
+			return nil, err
+		}
+		if furthest == nil || fault.Offset > furthest.Offset {
+			furthest = fault
+		}
+	}
+	return nil, furthest
+}
+
+func (f *file) surveyDialect(ctx context.Context, inferTypes bool) (*findings, error) {
+	ranges, err := f.input.Divide(ctx, f.start, f.guessRecord)
+	if err != nil {
+		return nil, err
+	}
+	pieces, err := text.Survey(ctx, ranges, func(r text.Range) (*findings, error) { return f.surveyRange(ctx, r, inferTypes) })
+	if err != nil {
+		return nil, err
+	}
+	total := pieces[0].Found
+	f.parts = make([]storage.Part, len(pieces))
+	for i, piece := range pieces {
+		if f.parts[i] = piece.Part(piece.Found.rows); i > 0 {
+			total.merge(piece.Found)
+		}
+	}
+	f.rows = total.rows
+	return total, nil
+}
+
+// guessRecord returns the first line from which a few records are well formed, since a line may start within quotes.
+func (f *file) guessRecord(data []byte) int {
+	const tries, witnesses = 200, 8
+	records := spareRecords.Get().(*text.Records)
+	defer spareRecords.Put(records)
+	at := 0
+	for range tries {
+		next := text.NextLine(data[at:])
+		if next < 0 {
+			break
+		}
+		at += next
+		_, err := records.Split(text.Block{Data: data[at:]}, &f.dialect, witnesses)
+		fits := err == nil && records.Len() > 0
+		for i := 0; fits && i < records.Len(); i++ {
+			fits = len(records.Record(i)) == f.width
+		}
+		if fits {
+			return at
+		}
+	}
+	return text.NextLine(data)
+}
+
+func (f *file) surveyRange(ctx context.Context, r text.Range, inferTypes bool) (*findings, error) {
+	records := spareRecords.Get().(*text.Records)
+	defer spareRecords.Put(records)
+	found, examiner := &findings{}, examiner{file: f}
+	if inferTypes {
+		found.columns = f.newProfiles(f.width)
+	}
+	rows := make([][]text.Cell, 0, surveyRows)
+	return found, f.input.Walk(ctx, r, func(b text.Block) (int, error) {
+		used, fault := records.Split(b, &f.dialect, surveyRows)
+		rows = rows[:0]
+		for i := range records.Len() {
+			record := records.Record(i)
+			switch kept, err := f.keep(b, record); {
+			case err != nil:
+				return 0, err
+			case kept:
+				rows = append(rows, record)
+			case f.blank(b.Data, record):
+				found.blanks++
+			}
+		}
+		for i := range found.columns {
+			examiner.addColumn(&found.columns[i], b, rows, i)
+		}
+		if found.rows += int64(len(rows)); len(rows) > 0 {
+			first := rows[len(rows)-1][0].In(b.Data)
+			found.last = string(first[:min(len(first), 16)])
+		}
+		return used, fault
+	})
+}

@@ -1,0 +1,147 @@
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/joinsql/joinsql/function/cast"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/storage"
+)
+
+const invalidOption sqlerr.Class = "INVALID_OPTIONS.INVALID_VALUE"
+
+// Mode says what becomes of a malformed record.
+type Mode uint8
+
+// The modes.
+const (
+	FailFast   Mode = iota
+	Permissive      // what cannot be read is NULL
+	DropMalformed
+)
+
+// Options reads the options of a format. The first that is not valid is kept for Err.
+type Options struct {
+	Mode     Mode
+	Notation *cast.Notation
+
+	given    storage.Options
+	encoding encoding.Encoding // nil for UTF-8
+	err      error
+}
+
+// NewOptions reads the options that all text formats have.
+func NewOptions(given storage.Options) *Options {
+	o := &Options{given: given}
+	o.Notation, o.err = cast.NewNotation(given.Values, given.Zone)
+	switch strings.ToUpper(o.Text("FAILFAST", "mode")) {
+	case "FAILFAST":
+	case "PERMISSIVE":
+		o.Mode = Permissive
+	case "DROPMALFORMED":
+		o.Mode = DropMalformed
+	default:
+		o.Reject("FAILFAST, PERMISSIVE or DROPMALFORMED", "mode")
+	}
+	if end := o.Text("\n", "lineSep", "line.delim"); end != "\n" && end != "\r\n" && end != "\r" && end != "10" {
+		o.Reject("a line feed, a carriage return or both", "lineSep", "line.delim")
+	}
+	if o.Count("skip.footer.line.count") > 0 {
+		o.Reject("0", "skip.footer.line.count")
+	}
+	o.readEncoding("encoding", "charset", "serialization.encoding")
+	return o
+}
+
+func (o *Options) readEncoding(keys ...string) {
+	name, ok := o.Lookup(keys...)
+	if !ok {
+		return
+	}
+	found, _ := ianaindex.IANA.Encoding(name) // nil if there is none
+	if found == nil {
+		found, _ = htmlindex.Get(name) // has names such as utf8 and cp1252
+	}
+	if found == nil {
+		o.Reject("the name of an encoding, such as windows-1252", keys...)
+	} else if found != unicode.UTF8 {
+		o.encoding = found
+	}
+}
+
+// Err returns the failure of the first option that was not valid.
+func (o *Options) Err() error { return o.err }
+
+// Lookup returns the value of an option that goes by some names.
+func (o *Options) Lookup(keys ...string) (value string, ok bool) {
+	for _, key := range keys {
+		if value, ok = o.given.Values[strings.ToLower(key)]; ok {
+			break
+		}
+	}
+	return value, ok
+}
+
+// Has reports whether an option is given.
+func (o *Options) Has(keys ...string) bool {
+	_, ok := o.Lookup(keys...)
+	return ok
+}
+
+// Reject fails the option that is given by one of keys, saying what it should be.
+func (o *Options) Reject(wanted string, keys ...string) {
+	for _, key := range keys {
+		if value, ok := o.Lookup(key); ok && o.err == nil {
+			o.err = invalidOption.New("the option %s must be %s, not %q", key, wanted, value)
+		}
+	}
+}
+
+// Text returns an option or its default.
+func (o *Options) Text(otherwise string, keys ...string) string {
+	if value, ok := o.Lookup(keys...); ok {
+		return value
+	}
+	return otherwise
+}
+
+// Flag returns an option that is true or false.
+func (o *Options) Flag(otherwise bool, key string) bool {
+	value := strings.ToLower(o.Text(strconv.FormatBool(otherwise), key))
+	if value != "true" && value != "false" {
+		o.Reject("true or false", key)
+	}
+	return value == "true"
+}
+
+// Count returns an option that is a number, by default 0.
+func (o *Options) Count(keys ...string) int {
+	n, err := strconv.ParseUint(o.Text("0", keys...), 10, 31)
+	if err != nil {
+		o.Reject("a whole number", keys...)
+	}
+	return int(n)
+}
+
+// Character returns an option that is one ASCII character, or 0 if it is empty.
+func (o *Options) Character(otherwise byte, keys ...string) byte {
+	value := o.Text(string(otherwise), keys...)
+	if len(value) > 1 || strings.ContainsAny(value, "\r\n") {
+		o.Reject("one ASCII character other than a line end", keys...)
+	}
+	return (value + "\x00")[0]
+}
+
+// Notef tells the user something about a file.
+func (o *Options) Notef(file *storage.File, format string, args ...any) {
+	if o.given.Warn != nil {
+		o.given.Warn(file.Path + ": " + fmt.Sprintf(format, args...))
+	}
+}

@@ -1,0 +1,166 @@
+package text
+
+import (
+	"context"
+	"slices"
+
+	"github.com/joinsql/joinsql/catalog"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Reader is the storage.Reader of Contents. It decodes a column only when it is asked for.
+type Reader struct {
+	contents *Contents
+	block    Block
+	buffers  [1][]byte // the block's data, which strings point into
+	grid     Grid
+	decoders []Decoder
+	vectors  []*vector.Vector
+	dropped  []bool // by row, while malformed rows are sought
+}
+
+// Read implements storage.Reader.
+func (r *Reader) Read(ctx context.Context, contents storage.Contents, part storage.Part, request *catalog.ScanRequest, emit func(catalog.Rows) error) error {
+	r.bind(contents.(*Contents), request.Columns)
+	in, span := r.contents.Input, Range{part.Offset, part.Offset + part.Length}
+	split := r.contents.Syntax.Splitter(span, r.grid.Columns)
+	return in.Explain(in.Walk(ctx, span, func(b Block) (int, error) {
+		r.block, r.buffers[0], r.grid.Rows = b, b.Data, 0
+		used, err := split(b, &r.grid)
+		if err == nil && r.contents.Mode == DropMalformed {
+			r.dropMalformed()
+		}
+		if err != nil || r.grid.Rows == 0 {
+			return used, err
+		}
+		return used, emit(r)
+	}))
+}
+
+func (r *Reader) bind(contents *Contents, columns []int) {
+	r.contents, r.grid.Columns, r.decoders = contents, append(r.grid.Columns[:0], columns...), r.decoders[:0]
+	if contents.Mode == DropMalformed { // which rows are dropped must not depend on the columns that a query reads
+		for column := range contents.Columns {
+			if !slices.Contains(columns, column) {
+				r.grid.Columns = append(r.grid.Columns, column)
+			}
+		}
+	}
+	for k, column := range r.grid.Columns {
+		t := contents.Columns[column].Type.Unbounded()
+		if k == len(r.vectors) {
+			r.vectors, r.grid.Cells = append(r.vectors, vector.New(t)), append(r.grid.Cells, make([]Cell, vector.BatchSize))
+		} else if !r.vectors[k].Type().Equal(t) {
+			r.vectors[k] = vector.New(t)
+		}
+		r.decoders = append(r.decoders, contents.Syntax.Decoder(column))
+	}
+}
+
+func (r *Reader) dropMalformed() {
+	r.dropped = append(r.dropped[:0], make([]bool, r.grid.Rows)...)
+	for k := range r.grid.Columns {
+		r.decode(k, func(row int) bool { r.dropped[row] = true; return true })
+	}
+	r.grid.Rows = 0
+	for row, dropped := range r.dropped {
+		if !dropped {
+			for k := range r.grid.Columns {
+				r.grid.Cells[k][r.grid.Rows] = r.grid.Cells[k][row]
+			}
+			r.grid.Rows++
+		}
+	}
+}
+
+// Len implements catalog.Rows.
+func (r *Reader) Len() int { return r.grid.Rows }
+
+// Column implements catalog.Rows.
+func (r *Reader) Column(k int) (v *vector.Vector, err error) {
+	r.decode(k, func(row int) bool {
+		if r.contents.Mode == FailFast {
+			err = r.contents.Input.Explain(r.malformed(r.contents.Columns[r.grid.Columns[k]], r.grid.Cells[k][row]))
+		}
+		return err == nil
+	})
+	return r.vectors[k], err
+}
+
+func (r *Reader) malformed(column types.Field, cell Cell) *Fault {
+	fault := r.block.Faultf(int(cell.Start), "%s in column %s is not a value of type %s", Excerpt(cell.In(r.block.Data)), column.Name, column.Type.SQL())
+	if column.Type.IsDatetime() {
+		return fault.Hinting("Give its pattern in the option dateFormat or timestampFormat. " + ModeHint)
+	}
+	return fault.Hinting(ModeHint)
+}
+
+// decode fills a vector. A cell that cannot be read is NULL, and malformed says whether to go on.
+func (r *Reader) decode(k int, malformed func(row int) bool) {
+	v, d, cells, data := r.vectors[k], &r.decoders[k], r.grid.Cells[k][:r.grid.Rows], r.block.Data
+	v.Reset(len(cells))
+	if v.Physical() == types.PhysBytes {
+		v.SetBuffers(r.buffers[:])
+	}
+	plain := plainLoop(d, v)
+	for row := 0; row < len(cells); row++ {
+		if plain != nil {
+			if row = plain(v, data, cells, row, d.Special); row == len(cells) {
+				return
+			}
+		}
+		if cell := cells[row]; cell == Missing {
+			v.SetNull(row)
+		} else if !d.Parse(cell.In(data), v, row) {
+			if v.SetNull(row); !malformed(row) {
+				return
+			}
+		}
+	}
+}
+
+// plainLoop returns a loop that reads plain cells from a row on, and returns the first row that it leaves. It may be nil.
+func plainLoop(d *Decoder, v *vector.Vector) func(v *vector.Vector, data []byte, cells []Cell, row int, special byte) int {
+	if !d.Plain {
+		return nil
+	}
+	switch v.Type().Kind {
+	case types.KindString:
+		return plainStrings
+	case types.KindInt:
+		return plainIntegers[int32]
+	case types.KindBigInt:
+		return plainIntegers[int64]
+	}
+	return nil
+}
+
+func plainStrings(v *vector.Vector, data []byte, cells []Cell, row int, special byte) int {
+	for views := vector.Values[vector.View](v); row < len(cells); row++ {
+		cell := cells[row]
+		if cell.Start >= cell.End || data[cell.Start] == special {
+			break
+		}
+		views[row] = vector.MakeView(cell.In(data), 0, int(cell.Start))
+	}
+	return row
+}
+
+func plainIntegers[T int32 | int64](v *vector.Vector, data []byte, cells []Cell, row int, special byte) int {
+	for values := vector.Values[T](v); row < len(cells); row++ {
+		cell := cells[row]
+		if cell.Start >= cell.End || data[cell.Start] == special || data[cell.Start] <= ' ' || data[cell.End-1] <= ' ' {
+			break
+		}
+		n, ok := types.ParseInt(cell.In(data))
+		if values[row] = T(n); !ok || int64(T(n)) != n {
+			break
+		}
+	}
+	return row
+}
+
+// Close implements storage.Reader.
+func (r *Reader) Close() {}

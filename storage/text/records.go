@@ -1,0 +1,185 @@
+package text
+
+import (
+	"bytes"
+
+	"github.com/joinsql/joinsql/internal/simd"
+)
+
+// Dialect is how lines divide into fields. A zero means that there is no such character.
+type Dialect struct {
+	Separator string
+	Quote     byte
+	// Escape makes the next character plain: within quotes, or anywhere if there is no Quote.
+	// Within quotes, a doubled quote is always a quote.
+	Escape     byte
+	Comment    byte // starts a line that is passed over
+	SkipSpaces bool // spaces may come before an opening quote
+	// Lenient makes a field with text after its closing quote an unquoted one, and not a fault.
+	Lenient bool
+}
+
+// Cell is where a field lies in a block, with its quotes.
+type Cell struct{ Start, End uint32 }
+
+// Missing is the cell of a field that a record lacks.
+var Missing = Cell{1, 0}
+
+// In returns the text of a cell that is not Missing.
+func (c Cell) In(data []byte) []byte { return data[c.Start:c.End] }
+
+// Records is some records of a block, divided into cells.
+type Records struct {
+	cells     []Cell
+	firsts    []int32 // of each record in cells, and their end
+	positions simd.Positions
+}
+
+// Len returns the number of records.
+func (r *Records) Len() int { return len(r.firsts) - 1 }
+
+// Record returns the cells of a record, of which there is at least one.
+func (r *Records) Record(i int) []Cell { return r.cells[r.firsts[i]:r.firsts[i+1]] }
+
+// Split finds up to limit whole records at the start of a block, and returns their length.
+// Lines end in LF, CRLF or CR. After a fault r holds the records before it.
+func (r *Records) Split(b Block, d *Dialect, limit int) (used int, err error) {
+	r.cells, r.firsts = r.cells[:0], append(r.firsts[:0], 0)
+	data, separator, quote := b.Data, (d.Separator + "\n")[0], d.Quote
+	if quote == 0 {
+		quote = '\n'
+	}
+	simple := len(d.Separator) == 1 && (d.Escape == 0 || d.Quote != 0)
+	start := 0                       // of the field
+	resume := d.skipComment(data, 0) // marks before it mean nothing
+	for base := 0; base < len(data); base = max(base+simd.MaxFind, resume) {
+		for _, position := range simd.Find(&r.positions, data[base:min(base+simd.MaxFind, len(data))], [4]byte{separator, quote, '\n', '\r'}) {
+			at := base + int(position)
+			switch c := data[at]; {
+			case at < resume:
+			case c == separator && simple:
+				r.cells, start = append(r.cells, Cell{uint32(start), uint32(at)}), at+1
+			case c == '\n' || c == '\r':
+				if resume = at + 1; c == '\r' && resume == len(data) && !b.Last {
+					return used, nil
+				} else if c == '\r' && resume < len(data) && data[resume] == '\n' {
+					resume++
+				}
+				r.endRecord(d, data, used, Cell{uint32(start), uint32(at)})
+				if start, used = resume, resume; r.Len() == limit {
+					return used, nil
+				}
+				resume = d.skipComment(data, resume)
+			case c == separator:
+				if bytes.HasPrefix(data[at:], []byte(d.Separator)) && (d.Quote != 0 || !Escaped(data[start:at], d.Escape)) {
+					r.cells = append(r.cells, Cell{uint32(start), uint32(at)})
+					start, resume = at+len(d.Separator), at+len(d.Separator)
+				}
+			case at == start || d.SkipSpaces && data[at-1] == ' ' && len(bytes.TrimRight(data[start:at], " ")) == 0:
+				if resume, err = d.skipQuoted(b, at); resume == 0 {
+					return used, err
+				}
+			}
+		}
+	}
+	if b.Last && used < len(data) {
+		r.endRecord(d, data, used, Cell{uint32(start), uint32(len(data))})
+		used = len(data)
+	}
+	return used, nil
+}
+
+func (r *Records) endRecord(d *Dialect, data []byte, start int, last Cell) {
+	if d.Comment == 0 || data[start] != d.Comment {
+		r.cells = append(r.cells, last)
+		r.firsts = append(r.firsts, int32(len(r.cells)))
+	}
+}
+
+// skipComment returns the end of the line at a position if it is a comment, and otherwise that position.
+func (d *Dialect) skipComment(data []byte, at int) int {
+	if d.Comment != 0 && at < len(data) && data[at] == d.Comment {
+		for at < len(data) && data[at] != '\n' && data[at] != '\r' {
+			at++
+		}
+	}
+	return at
+}
+
+// Escaped reports whether the character after some text is escaped.
+func Escaped(before []byte, escape byte) bool {
+	n := 0
+	for escape != 0 && n < len(before) && before[len(before)-1-n] == escape {
+		n++
+	}
+	return n%2 == 1
+}
+
+// QuoteHint is the way out of a fault in quoting.
+const QuoteHint = "Set the options quote and escape to the file's characters, or quote to '' if it has no quoting"
+
+// skipQuoted returns the position after a quoted field, or 0 if more text is needed or there is a fault.
+func (d *Dialect) skipQuoted(b Block, open int) (int, error) {
+	data, at := b.Data, open+1
+	for {
+		i := bytes.IndexByte(data[at:], d.Quote)
+		if i < 0 && !b.Last {
+			return 0, nil
+		} else if i < 0 {
+			fault := b.Faultf(open, "a quote is never closed").Hinting(QuoteHint)
+			fault.Unfinished = true
+			return 0, fault
+		}
+		escaped := Escaped(data[at:at+i], d.Escape)
+		if at += i + 1; escaped {
+			continue
+		}
+		if at == len(data) || data[at] != d.Quote {
+			break
+		}
+		at++
+	}
+	for at < len(data) && data[at] == ' ' && d.Separator[0] != ' ' {
+		at++
+	}
+	switch rest := data[at:]; {
+	case len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r' || bytes.HasPrefix(rest, []byte(d.Separator)):
+		return at, nil
+	case len(rest) < len(d.Separator) && !b.Last:
+		return 0, nil
+	case d.Lenient:
+		return open + 1, nil
+	}
+	return 0, b.Faultf(open, "text follows the closing quote of %s", Excerpt(data[open:at])).Hinting(QuoteHint)
+}
+
+// Unquote returns the value of a field. It may lie in scratch.
+func (d *Dialect) Unquote(field []byte, scratch *[]byte) (value []byte, quoted bool) {
+	for d.SkipSpaces && len(field) > 0 && field[0] == ' ' {
+		field = field[1:]
+	}
+	if len(field) < 2 || field[0] != d.Quote || d.Quote == 0 {
+		return field, false
+	}
+	end := len(field) - 1
+	for field[end] == ' ' && end > 0 {
+		end--
+	}
+	if end == 0 || field[end] != d.Quote { // as Lenient allows
+		return field, false
+	}
+	value = field[1:end]
+	if bytes.IndexByte(value, d.Quote) < 0 && (d.Escape == 0 || bytes.IndexByte(value, d.Escape) < 0) {
+		return value, true
+	}
+	plain := (*scratch)[:0]
+	for i := 0; i < len(value); i++ {
+		c := value[i]
+		if escapes := c == d.Escape && c != 0; (escapes || c == d.Quote) && i+1 < len(value) && (value[i+1] == d.Quote || value[i+1] == c) {
+			i++
+		}
+		plain = append(plain, value[i])
+	}
+	*scratch = plain
+	return plain, true
+}
