@@ -14,6 +14,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/storage"
 )
 
 // codec is numbered as CompressionKind is.
@@ -41,11 +42,11 @@ type compression struct {
 func (c codec) check() error {
 	switch {
 	case c == codecLZO:
-		return unsupported("LZO compression")
+		return storage.Unsupported("LZO compression")
 	case c == codecBrotli:
-		return unsupported("Brotli compression")
+		return storage.Unsupported("Brotli compression")
 	case c > codecBrotli:
-		return unsupported(fmt.Sprintf("compression codec %d", c))
+		return storage.Unsupported(fmt.Sprintf("compression codec %d", c))
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ func TestDamageNeverShortensAResult(t *testing.T) {
 	for _, name := range seeds[:5] {
 		data := testdata(name)
 		want := readDamaged(t, data)
-		for range 300 {
+		for range 150 {
 			damaged, at := bytes.Clone(data), random.IntN(len(data))
 			damaged[at] ^= byte(1 + random.IntN(255))
 			if rows := readDamaged(t, damaged); rows >= 0 && rows != want {

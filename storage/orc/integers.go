@@ -51,6 +51,12 @@ func (r *integerRuns[T]) read(out []T) error {
 		if len(data) < 2 {
 			return cmp.Or(err, errTruncated)
 		}
+		if r.version2 {
+			if n, size := decodeRoomyRuns(out, data, r.signed); n > 0 {
+				out, r.position = out[n:], r.position+size
+				continue
+			}
+		}
 		var into []T
 		if n = runLength(data, r.version2); n <= len(out) {
 			into, out = out[:n], out[n:]
@@ -72,6 +78,34 @@ const (
 	patchedBase
 	delta
 )
+
+// decodeRoomyRuns decodes repeats and direct runs for as long as out and data have room
+// to overshoot them. Skewed columns alternate between the two every few values, and
+// this spares each a loop of its own length. It returns the values and bytes that it took.
+func decodeRoomyRuns[T integer](out []T, data []byte, signed bool) (n, size int) {
+	const longestRepeat, margin = 10, 128
+	for len(out)-n >= longestRepeat && len(data)-size >= margin {
+		run := data[size:][:margin]
+		switch header := int(run[0]); header >> 6 {
+		case shortRepeat:
+			width, to := header>>3+1, out[n:][:longestRepeat]
+			v := T(unzigzag(bigEndian(run[1:], width), signed))
+			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7], to[8], to[9] = v, v, v, v, v, v, v, v, v, v
+			n, size = n+header&7+shortestRun, size+1+width
+		case direct:
+			count, width := header&1<<8+int(run[1])+1, widths[header>>1&31]
+			rounded, end := (count+7)&^7, size+2+(count*width+7)>>3
+			if n+rounded > len(out) || end+margin > len(data) {
+				return n, size
+			}
+			simd.UnpackBigEndian(out[n:n+rounded], data[size+2:], width, signed)
+			n, size = n+count, end
+		default:
+			return n, size
+		}
+	}
+	return n, size
+}
 
 func runLength(data []byte, version2 bool) int {
 	switch {

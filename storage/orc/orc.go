@@ -12,12 +12,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
 	"github.com/joinsql/joinsql/catalog"
-	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 )
@@ -55,7 +53,7 @@ func (f Format) Open(_ context.Context, file *storage.File, declared []types.Fie
 	defer handle.Close()
 	c, err := f.open(file, handle, declared)
 	if err != nil {
-		return nil, failure(file, err)
+		return nil, file.Failure(err)
 	}
 	return c, nil
 }
@@ -98,17 +96,3 @@ var (
 	errTruncated = errors.New("it ends too soon")
 	errMalformed = errors.New("it is malformed")
 )
-
-// unsupported names a feature of the format that is not read.
-type unsupported string
-
-func (u unsupported) Error() string { return fmt.Sprintf("%s is not supported", string(u)) }
-
-// failure returns the user's error for a fault in a file.
-func failure(file *storage.File, err error) error {
-	failed := file.Errorf("%w", err)
-	if _, ok := errors.AsType[unsupported](err); ok {
-		failed.Class = sqlerr.Unsupported
-	}
-	return failed
-}

@@ -70,7 +70,7 @@ func (r *reader) prepare(columns []int) (err error) {
 		r.in.blocks = idleBlocks.Get().(*blocks)
 	}
 	if err := r.load(r.stripes[r.stripe]); err != nil {
-		return failure(r.file, fmt.Errorf("stripe %d, %w", r.stripe, err))
+		return r.file.Failure(fmt.Errorf("stripe %d, %w", r.stripe, err))
 	}
 	for i, position := range columns {
 		if i == len(r.columns) {
@@ -93,7 +93,7 @@ func (r *reader) Column(i int) (*vector.Vector, error) {
 	v, err := r.catchUp(c)
 	if err != nil {
 		where := fmt.Sprintf("stripe %d, column %s, from row %d", r.stripe, r.Schema()[c.position].Name, c.row)
-		return nil, failure(r.file, fmt.Errorf("%s: %w", where, err))
+		return nil, r.file.Failure(fmt.Errorf("%s: %w", where, err))
 	}
 	return v, nil
 }

@@ -66,9 +66,9 @@ func buildSchema(list [][]byte) (*node, error) {
 	case b.err != nil || b.next != len(list):
 		return nil, errSchema
 	case root.kind != kindStruct:
-		return nil, unsupported("a file whose rows are not structs")
+		return nil, storage.Unsupported("a file whose rows are not structs")
 	case slices.EqualFunc(root.typ.Fields, transactionalColumns, func(f types.Field, name string) bool { return strings.EqualFold(f.Name, name) }):
-		return nil, unsupported("a transactional (ACID) Hive table")
+		return nil, storage.Unsupported("a transactional (ACID) Hive table")
 	}
 	return root, nil
 }
@@ -144,7 +144,7 @@ func (b *schemaBuilder) take(depth int) *node {
 			n.typ.Fields = append(n.typ.Fields, types.Field{Name: name, Type: children[i].typ})
 		}
 	case t.kind == kindUnion:
-		n.typ, n.children, n.refusal = types.Binary, nil, unsupported("UNIONTYPE")
+		n.typ, n.children, n.refusal = types.Binary, nil, storage.Unsupported("UNIONTYPE")
 	case len(children) > 0 || t.kind >= kindList && t.kind <= kindStruct:
 		b.err = errSchema
 	default:
@@ -156,9 +156,9 @@ func (b *schemaBuilder) take(depth int) *node {
 func (t *typeMessage) leafType() (types.Type, error) {
 	switch {
 	case t.kind > kindInstant:
-		return types.Binary, unsupported(fmt.Sprintf("type %d", t.kind))
+		return types.Binary, storage.Unsupported(fmt.Sprintf("type %d", t.kind))
 	case t.kind == kindDecimal && (t.precision > types.MaxPrecision || t.scale > t.precision):
-		return types.Binary, unsupported(fmt.Sprintf("DECIMAL(%d,%d)", t.precision, t.scale))
+		return types.Binary, storage.Unsupported(fmt.Sprintf("DECIMAL(%d,%d)", t.precision, t.scale))
 	case t.kind == kindDecimal:
 		return types.Decimal(int(t.precision), int(t.scale)), nil
 	case t.kind == kindLong && t.sparkType == types.TimestampNTZ.String():

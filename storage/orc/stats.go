@@ -60,7 +60,7 @@ func (c *contents) parseStripeStats() {
 		c.stripeStats = append(c.stripeStats, columns)
 	}
 	if p.err != nil {
-		c.stripeStatsErr = failure(c.file, fmt.Errorf("the statistics at byte %d: %w", c.metadata.offset, p.err))
+		c.stripeStatsErr = c.file.Failure(fmt.Errorf("the statistics at byte %d: %w", c.metadata.offset, p.err))
 	}
 }
 

@@ -3,6 +3,7 @@ package orc
 import (
 	"fmt"
 
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 )
 
@@ -73,7 +74,7 @@ func (s *stripeSource) parseFooter(data []byte, streams region) error {
 		case id == 2 && encodings < len(s.layouts):
 			v, l := p.counts(m.bytes), &s.layouts[encodings]
 			if l.encoding, l.dictionarySize = encoding(v[1]), v[2]; l.encoding > encodingDictionary2 {
-				return unsupported(fmt.Sprintf("encoding %d", l.encoding))
+				return storage.Unsupported(fmt.Sprintf("encoding %d", l.encoding))
 			}
 			encodings++
 		case id == 3:
@@ -105,7 +106,7 @@ func (s *stripeSource) zones(n *node) (writer, reader *types.Zone, err error) {
 		return s.zone, s.zone, nil
 	}
 	if writer, err = types.LoadZone(s.writerZone); err != nil {
-		return nil, nil, unsupported(fmt.Sprintf("the writer's time zone %q", s.writerZone))
+		return nil, nil, storage.Unsupported(fmt.Sprintf("the writer's time zone %q", s.writerZone))
 	}
 	return writer, s.zone, nil
 }

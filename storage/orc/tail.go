@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 )
 
@@ -108,7 +109,7 @@ func (t *tail) parsePostScript(data []byte, offset int64, source io.ReaderAt) er
 	case t.metadata.offset < 0:
 		return fmt.Errorf("the footer's length, at byte %d, is more than the file holds", offset)
 	case len(version) > 0 && version[0] > 0:
-		return unsupported(fmt.Sprintf("version %d of the format", version[0]))
+		return storage.Unsupported(fmt.Sprintf("version %d of the format", version[0]))
 	}
 	return t.codec.check()
 }
@@ -142,7 +143,7 @@ func (t *tail) parseFooter(data []byte) error {
 		case 9:
 			t.byJava = m.number == 0
 		case 10:
-			return unsupported("encryption")
+			return storage.Unsupported("encryption")
 		case 11:
 			t.proleptic = m.number == prolepticGregorian
 		}

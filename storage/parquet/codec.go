@@ -13,6 +13,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/joinsql/joinsql/storage"
 )
 
 // codec is numbered as the CompressionCodec enum is.
@@ -113,9 +115,9 @@ func (c codec) decompressBlock(dst, src []byte) (int, error) {
 	case codecRawLZ4:
 		return lz4.UncompressBlock(src, dst)
 	case codecLZO:
-		return 0, unsupported("LZO compression")
+		return 0, storage.Unsupported("LZO compression")
 	}
-	return 0, unsupported(fmt.Sprintf("compression codec %d", c))
+	return 0, storage.Unsupported(fmt.Sprintf("compression codec %d", c))
 }
 
 // decompressHadoopLZ4 reads frames, each its size and then blocks with their

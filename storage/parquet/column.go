@@ -9,6 +9,7 @@ import (
 
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -125,7 +126,7 @@ func (c *column) findLevels(runs *hybrid, e encoding) (err error) {
 			runs.data = fromBitPacked(runs.data[from:], c.left, runs.width)
 		}
 	default:
-		err = unsupported(fmt.Sprintf("encoding %d for levels", e))
+		err = storage.Unsupported(fmt.Sprintf("encoding %d for levels", e))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -45,14 +46,9 @@ func (convert converter) apply(out *vector.Vector, in stored) error {
 	return nil
 }
 
-// unsupported is the error for a file that is valid but cannot be read here.
-type unsupported string
-
-func (u unsupported) Error() string { return string(u) + " is not supported" }
-
 // refuse returns a converter that fails, so that the file's other columns can still be read.
 func refuse(format string, args ...any) converter {
-	return func(*vector.Vector, stored) error { return unsupported(fmt.Sprintf(format, args...)) }
+	return func(*vector.Vector, stored) error { return storage.Unsupported(fmt.Sprintf(format, args...)) }
 }
 
 func convertToNull(_ *vector.Vector, in stored) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -83,7 +84,7 @@ func readLevels(runs *hybrid, out []int32, limit uint8) error {
 
 func (r *levelReader) takeEntries(n int) error {
 	if len(r.repetition)+n > maxBatchEntries {
-		return unsupported(fmt.Sprintf("a batch of rows with more than %d elements", maxBatchEntries))
+		return storage.Unsupported(fmt.Sprintf("a batch of rows with more than %d elements", maxBatchEntries))
 	}
 	present := 0
 	for i, definition := range r.aheadDefinition[:n] {

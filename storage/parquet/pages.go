@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/joinsql/joinsql/internal/simd"
+	"github.com/joinsql/joinsql/storage"
 )
 
 const (
@@ -42,7 +43,7 @@ func (p *pages) reset(source io.ReaderAt, c *chunk, fileEnd int64) error {
 	p.start, p.next, p.end = c.start, c.start, c.start+c.size
 	p.limit = min(p.end+chunkSlack, fileEnd)
 	if c.elsewhere {
-		return unsupported("a column that is encrypted or in another file")
+		return storage.Unsupported("a column that is encrypted or in another file")
 	}
 	if c.start < int64(len(magic)) || c.start > fileEnd || c.size < 0 || c.size > fileEnd-c.start {
 		return errors.New("it lies outside the file")

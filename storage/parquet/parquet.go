@@ -1,4 +1,4 @@
-// Package parquet reads Parquet files into vectors.
+// Package parquet reads Parquet files into vectors, and writes them from vectors.
 //
 // A part is a row group. Nothing is read, decompressed or decoded until a
 // column of a batch is asked for, and then only as far as that batch reaches.
@@ -9,6 +9,9 @@
 // Types are those that Spark gives. Of those that Spark refuses, a time of day
 // is an INTERVAL HOUR TO SECOND, nanoseconds are rounded down to microseconds,
 // a UUID is its text, and a 16-bit float is a FLOAT.
+//
+// The writer shreds each batch into the open page of each leaf, and holds the
+// finished pages of a row group. A chunk has a dictionary if its values repeat.
 package parquet
 
 import (
@@ -22,7 +25,6 @@ import (
 	"sync"
 
 	"github.com/joinsql/joinsql/catalog"
-	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
 )
@@ -69,7 +71,7 @@ func (f Format) Open(_ context.Context, file *storage.File, _ []types.Field) (st
 func (f Format) open(file *storage.File, source io.ReaderAt) (*contents, error) {
 	data, err := readFooter(source, file.Size)
 	if err != nil {
-		return nil, failure(file, err)
+		return nil, file.Failure(err)
 	}
 	c := &contents{file: file, end: file.Size - trailerSize - int64(len(data))}
 	if c.footer, err = parseFooter(data); err == nil {
@@ -79,7 +81,7 @@ func (f Format) open(file *storage.File, source io.ReaderAt) (*contents, error) 
 		err = c.check()
 	}
 	if err != nil {
-		return nil, failure(file, fmt.Errorf("the footer at byte %d: %w", c.end, err))
+		return nil, file.Failure(fmt.Errorf("the footer at byte %d: %w", c.end, err))
 	}
 	c.root.restoreIntervals(c.spark[sparkSchemaKey])
 	for i := range c.leaves {
@@ -108,7 +110,7 @@ func readFooter(source io.ReaderAt, size int64) ([]byte, error) {
 	length := int64(binary.LittleEndian.Uint32(trailer[:]))
 	switch {
 	case string(trailer[4:]) == encryptedMagic:
-		return nil, unsupported("encryption")
+		return nil, storage.Unsupported("encryption")
 	case string(trailer[4:]) != magic:
 		return nil, errNotParquet
 	case length > min(room, math.MaxInt32):
@@ -142,15 +144,6 @@ func (c *contents) check() error {
 	}
 	c.rows = rows
 	return nil
-}
-
-// failure returns the user's error for a fault in a file.
-func failure(file *storage.File, err error) error {
-	failed := file.Errorf("%w", err)
-	if _, ok := errors.AsType[unsupported](err); ok {
-		failed.Class = sqlerr.Unsupported
-	}
-	return failed
 }
 
 func (c *contents) chunk(group, leaf int) *chunk { return &c.chunks[group*len(c.leaves)+leaf] }

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/vector"
 )
 
@@ -190,5 +191,5 @@ func (d *decoders) start(page *pages, pos int, e encoding, l *leaf) (decoder, er
 	case e == encodingDeltaBytes && l.isBytes():
 		return &d.deltaBytes, d.deltaBytes.reset(data, l.width())
 	}
-	return nil, unsupported(fmt.Sprintf("encoding %d for this type", e))
+	return nil, storage.Unsupported(fmt.Sprintf("encoding %d for this type", e))
 }

@@ -134,7 +134,7 @@ func (r *reader) Column(i int) (*vector.Vector, error) {
 }
 
 func (r *reader) failure(err error) error {
-	return failure(r.file, fmt.Errorf("row group %d, %w", r.group, err))
+	return r.file.Failure(fmt.Errorf("row group %d, %w", r.group, err))
 }
 
 func (r *reader) closeFile() {
