@@ -77,13 +77,18 @@ func readOf(call expr.AggregateCall) expr.ColumnSet {
 	return read
 }
 
+// filtersEarly reports whether a call's FILTER reads the side that is aggregated early. If not, it is applied above the join.
+func (q *Query) filtersEarly(call expr.AggregateCall, input logical.Node) bool {
+	return call.Filter != nil && logical.Reads(call.Filter, q.estimator.Output(input))
+}
+
 // splits reports whether a call can be computed on a side and combined above the join.
 func (q *Query) splits(call expr.AggregateCall, j *logical.Join, side joinspec.Side) bool {
 	input := j.Input(side)
-	if call.Func.Combine == "" || call.Distinct || len(call.Order) > 0 || !readOf(call).SubsetOf(q.estimator.Output(input)) {
+	if call.Func.Combine == "" || call.Distinct || len(call.Order) > 0 || !expr.ColumnsOf(call.Args...).SubsetOf(q.estimator.Output(input)) {
 		return false
 	}
-	if call.Filter != nil && (j.Kind.PadsNulls(side) || expr.CanFail(call.Filter)) {
+	if q.filtersEarly(call, input) && (j.Kind.PadsNulls(side) || expr.CanFail(call.Filter) || !readOf(call).SubsetOf(q.estimator.Output(input))) {
 		return false
 	}
 	// It will see rows that the join drops, so it must not fail; and not see those that it pads, so they must not count.
@@ -117,10 +122,14 @@ func (q *Query) splitAggregate(a *logical.Aggregate, j *logical.Join, side joins
 		if !ok {
 			return nil
 		}
-		if len(call.Args) == 0 && j.Kind.PadsNulls(side) { // count(*) counts a padded row once
-			total.Args = []expr.Expr{&expr.Coalesce{Args: []expr.Expr{partial.Column, &expr.Literal{Value: types.IntValue(types.BigInt, 1)}}}}
+		if !q.filtersEarly(call, early.Input) {
+			partial.Filter, total.Filter = nil, call.Filter
 		}
-		early.Calls, late.Calls, results = append(early.Calls, partial), append(late.Calls, total), append(results, result)
+		total.Args = []expr.Expr{early.Compute(partial)}
+		if len(call.Args) == 0 && j.Kind.PadsNulls(side) { // count(*) counts a padded row once
+			total.Args = []expr.Expr{&expr.Coalesce{Args: []expr.Expr{total.Args[0], &expr.Literal{Value: types.IntValue(types.BigInt, 1)}}}}
+		}
+		late.Calls, results = append(late.Calls, total), append(results, result)
 	}
 	late.Input = j.WithInput(side, q.aggregateEarly(early))
 	return &logical.Project{Input: late, Items: results}

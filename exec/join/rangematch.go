@@ -8,7 +8,6 @@ import (
 
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/internal/memory"
-	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -69,7 +68,7 @@ func floatOrdinal(f float64) int64 {
 }
 
 func (b *builder) fillIntervals() error {
-	b.intervals = memory.Make[interval](b.memory, b.count)
+	b.intervals, b.lows = memory.Make[interval](b.memory, b.count), memory.Make[int64](b.memory, b.count)
 	if err := b.eachRange(b.count, b.readIntervals); err != nil {
 		return err
 	}
@@ -114,7 +113,7 @@ func (b *builder) sortIntervals(fromEntry, toEntry int32) {
 			for longer >= start && b.intervals[longer].high <= b.intervals[i].high {
 				longer = b.intervals[longer].longer
 			}
-			b.intervals[i].longer = longer
+			b.intervals[i].longer, b.lows[i] = longer, b.intervals[i].low
 		}
 	}
 }
@@ -140,7 +139,7 @@ func (p *prober) limits(t *table, rows, entries []int32) (limits [2][]int64, _, 
 
 // lastStarted sets each of found to the last interval of its entry whose low is
 // within the row's limit. All searches advance one step at a time, so that their cache misses overlap.
-func (t *table) lastStarted(limit []int64, rows, entries, found, left []int32) {
+func (t *table) lastStarted(limit []int64, rows, entries, found, left, next []int32) {
 	longest := int32(0)
 	for i, entry := range entries {
 		start, end := t.rangeOf(entry)
@@ -153,19 +152,45 @@ func (t *table) lastStarted(limit []int64, rows, entries, found, left []int32) {
 		}
 		return
 	}
-	intervals := t.intervals
-	if words := memory.Cast[uint64](intervals); len(words) > cachedWords {
-		simd.Prefetch(words, found[:len(rows)], intervalWords)
-	}
-	for ; longest > 1; longest -= longest / 2 {
-		for i, row := range rows {
-			half := left[i] / 2
-			found[i] += half & -int32(vector.Count(intervals[found[i]+half].low <= limit[row]))
-			left[i] -= half
+	found, lows := found[:len(rows)], strided{memory.Cast[uint64](t.lows), 1}
+	for ; longest > maxCounted; longest -= longest / 2 {
+		if len(lows.words) > cachedWords {
+			for i := range found {
+				next[i] = found[i] + left[i]/2
+			}
+			lows.prefetch(next[:len(found)])
 		}
+		halve(t.lows, limit, rows, found, left)
 	}
+	lows.prefetch(found)
+	strided{lows.words[min(max(longest, 1), int32(len(lows.words)+1))-1:], 1}.prefetch(found)
+	countStarted(t.lows, limit, rows, found, left)
+	strided{memory.Cast[uint64](t.intervals), intervalWords}.prefetch(found)
+}
+
+// maxCounted is how many values are quicker counted through than searched: two cache lines.
+const maxCounted = 12
+
+//go:noinline
+func countStarted(lows, limit []int64, rows, found, left []int32) {
 	for i, row := range rows {
-		found[i] -= int32(vector.Count(intervals[found[i]].low > limit[row]))
+		started, most := 0, limit[row]
+		for _, low := range lows[found[i]:][:left[i]] {
+			started += vector.Count(low <= most)
+		}
+		found[i] += int32(started) - 1
+	}
+}
+
+// halve is one step of many binary searches, each with left values to go from found on.
+//
+//go:noinline
+func halve(lows, limit []int64, rows, found, left []int32) {
+	found, left = found[:len(rows)], left[:len(rows)]
+	for i, row := range rows {
+		half := left[i] >> 1
+		found[i] += half & -int32(vector.Count(lows[found[i]+half] <= limit[row]))
+		left[i] -= half
 	}
 }
 
@@ -173,7 +198,7 @@ func (p *prober) matchIntervals(pass int, t *table, rows, entries []int32) error
 	m := &p.matcher
 	limits, rows, starts := p.limits(t, rows, entries)
 	m.found = vector.Sized(m.found, len(rows))
-	t.lastStarted(limits[0], rows, starts, m.found, m.probeRows)
+	t.lastStarted(limits[0], rows, starts, m.found, m.probeRows, m.buildRows)
 	n, firstDecides := 0, p.firstMatchDecides()
 	for i, row := range rows {
 		least := int64(math.MinInt64)

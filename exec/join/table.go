@@ -26,6 +26,7 @@ type table struct {
 	// keyed, for a hash index, has the key word of each row number, or 0 if that holds no row.
 	keyed     strided
 	intervals []interval // by row, for a pass with bounds
+	lows      []int64    // of the intervals, close together for searching
 	marks     marks      // nil unless build rows settle
 }
 
@@ -97,7 +98,7 @@ func (c *core) planTable(p *pass, store *rows.Store, count int) *table {
 
 // size returns about the most bytes that the table can take.
 func (t *table) size(count int) int64 {
-	record := t.layout.width() + intervalWords*vector.Count(len(t.pass.bounds) > 0)
+	record := t.layout.width() + (intervalWords+1)*vector.Count(len(t.pass.bounds) > 0)
 	if cells := denseCells(&t.coder, count); cells > 0 {
 		return 8 * int64(count*(record+1)+cells)
 	}

@@ -147,7 +147,7 @@ func (e *Estimator) Distinct(n logical.Node, list ...expr.Expr) float64 {
 	return min(distinct, e.Rows(n))
 }
 
-// combinations takes columns of different tables as independent, and samples those of one table together.
+// combinations samples the columns of one table together.
 func (e *Estimator) combinations(n logical.Node, list []expr.Expr) (domain, distinct float64) {
 	var groups [][]Column
 	for _, x := range list {
@@ -158,10 +158,17 @@ func (e *Estimator) combinations(n logical.Node, list []expr.Expr) (domain, dist
 		}
 		groups[i] = append(groups[i], c)
 	}
+	domains := make([]float64, len(groups))
 	domain, distinct = 1, 1
-	for _, group := range groups {
-		d, v := e.combinationsInTable(group)
-		domain, distinct = min(domain*d, maxRows), min(distinct*v, maxRows)
+	for i, group := range groups {
+		var values float64
+		domains[i], values = e.combinationsInTable(group)
+		distinct = min(distinct*values, maxRows)
+	}
+	// Several keys of one join are seldom independent, and taking them so would make the join seem empty.
+	slices.Sort(domains)
+	for i, d := range slices.Backward(domains) {
+		domain *= math.Pow(d, math.Pow(0.5, float64(len(domains)-1-i)))
 	}
 	return domain, distinct
 }

@@ -129,3 +129,25 @@ func stackDistinct(c *Context, a *logical.Aggregate) logical.Node {
 	}
 	return logical.Extend(upper, results...)
 }
+
+// caseToFilter turns sum(CASE WHEN c THEN x END) into sum(x) FILTER (WHERE c), which
+// touches only the rows that pass. The functions that can be combined all skip NULLs.
+func caseToFilter(_ *Context, a *logical.Aggregate) logical.Node {
+	calls, changed := slices.Clone(a.Calls), false
+	for i, call := range calls {
+		if len(call.Args) != 1 || call.Func.Combine == "" || call.Distinct || call.Filter != nil {
+			continue
+		}
+		c, ok := call.Args[0].(*expr.Case)
+		if !ok || len(c.Conditions) > 1 {
+			continue
+		}
+		if otherwise, ok := c.Else.(*expr.Literal); ok && otherwise.Value.IsNull() {
+			calls[i].Args, calls[i].Filter, changed = c.Results, c.Conditions[0], true
+		}
+	}
+	if !changed {
+		return a
+	}
+	return &logical.Aggregate{Input: a.Input, Keys: a.Keys, Calls: calls}
+}

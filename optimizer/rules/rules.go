@@ -86,6 +86,7 @@ var refinements = slices.Concat(preparations, []Rule{
 	on("fuseAggregates", wholePlan, fuseAggregates),
 	on("avoidDuplicates", wholePlan, avoidDuplicates),
 	on("aggregateBeforeExpand", eachNodeOnce, aggregateBeforeExpand),
+	on("caseToFilter", eachNodeOnce, caseToFilter),
 	on("stackDistinct", eachNodeOnce, stackDistinct),
 })
 

@@ -44,3 +44,14 @@ func SplitCall(call expr.AggregateCall, env *function.Env, functions *function.R
 	}
 	return partial, total, expr.Assignment{Column: call.Column, Expr: value}, true
 }
+
+// Compute returns the column of a plain call of n that is like the given one, which it adds if there is none.
+func (n *Aggregate) Compute(call expr.AggregateCall) *expr.Column {
+	for _, c := range n.Calls {
+		if c.Func == call.Func && c.Filter == nil && call.Filter == nil && slices.EqualFunc(c.Args, call.Args, expr.Equal) {
+			return c.Column
+		}
+	}
+	n.Calls = append(slices.Clip(n.Calls), call)
+	return call.Column
+}

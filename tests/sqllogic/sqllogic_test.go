@@ -48,7 +48,7 @@ func scalableVariants() (all []variant) {
 }
 
 func (v variant) run(t *testing.T, warehouse string, files ...string) {
-	config := engine.Config{Warehouse: warehouse, Executors: v.executors, Memory: v.memory}
+	config := engine.Config{Warehouse: warehouse, Volatile: true, Executors: v.executors, Memory: v.memory}
 	for key, value := range v.settings {
 		var err error
 		if config.Settings, err = config.Settings.With(key, value); err != nil {
