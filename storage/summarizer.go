@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	maxSample = 4096    // the rows that frequent values and histograms are taken from
-	maxSeen   = 1 << 16 // the size of a dictionary whose values are taken in only once
+	// Frequent values and histograms come from a sample of rows, of which a wide table has fewer.
+	minSample, maxSample, maxSampleValues = 256, 4096, 1 << 17
+
+	maxSeen = 1 << 16 // the size of a dictionary whose values are taken in only once
 )
 
 // Summarizer gathers a Summary of the first columns of batches, for one goroutine.
@@ -22,9 +24,9 @@ type Summarizer struct {
 	rows    int64
 
 	// One row of each run of stride rows is sampled. The stride doubles when the sample is full.
-	stride, next int64
-	sampled      int
-	random       rand.PCG
+	stride, next   int64
+	sampled, limit int
+	random         rand.PCG
 
 	hashes []uint64
 	ints   []int64
@@ -43,7 +45,8 @@ type columnSummarizer struct {
 
 // NewSummarizer returns a Summarizer of so many columns.
 func NewSummarizer(columns int) *Summarizer {
-	return &Summarizer{columns: make([]columnSummarizer, columns), stride: 1}
+	limit := min(max(maxSampleValues/max(columns, 1), minSample), maxSample) &^ 1
+	return &Summarizer{columns: make([]columnSummarizer, columns), stride: 1, limit: limit}
 }
 
 // Add takes in a batch.
@@ -55,7 +58,7 @@ func (s *Summarizer) Add(b *vector.Batch) {
 		for i := range s.columns {
 			s.columns[i].addSample(b.Columns[i], int(s.next-s.rows))
 		}
-		if s.sampled++; s.sampled == maxSample {
+		if s.sampled++; s.sampled == s.limit {
 			s.halveSample()
 		}
 		s.next = int64(s.sampled)*s.stride + int64(s.random.Uint64()%uint64(s.stride))

@@ -34,7 +34,7 @@ type ColumnSummary struct {
 	Unbounded bool       `json:"unbounded,omitempty"` // a bound was too long to keep
 	Sketch    []byte     `json:"sketch,omitempty"`    // the registers of a HyperLogLog
 	Frequent  []Weighted `json:"frequent,omitempty"`  // most rows first
-	// Points are in order. Each stands for the rows between the point before it and itself.
+	// Points are in order. Each stands for some rows near it.
 	Points []Weighted `json:"points,omitempty"`
 }
 
@@ -116,19 +116,22 @@ func weigh(list []Weighted) (rows int64) {
 	return rows
 }
 
-// thin joins neighbouring points until there are at most maxPoints.
-func thin(points []Weighted) []Weighted {
+// thin puts the median of each run of light points in its place, so that at most maxPoints remain.
+func thin(points []Weighted) (kept []Weighted) {
 	if len(points) <= maxPoints {
 		return points
 	}
-	limit := 2*weigh(points)/(maxPoints-2) + 1 // any two points that remain weigh more than this
-	kept := points[:1]
-	for _, p := range points[1:] {
-		if last := &kept[len(kept)-1]; last.Rows+p.Rows <= limit {
-			*last = Weighted{Key: p.Key, Rows: last.Rows + p.Rows}
-		} else {
-			kept = append(kept, p)
+	limit := 2*weigh(points)/(maxPoints-2) + 1 // any two runs in a row weigh more than this
+	for len(points) > 0 {
+		n, rows := 1, points[0].Rows
+		for ; n < len(points) && rows+points[n].Rows <= limit; n++ {
+			rows += points[n].Rows
 		}
+		median := 0
+		for seen := points[0].Rows; 2*seen < rows; seen += points[median].Rows {
+			median++
+		}
+		kept, points = append(kept, Weighted{Key: points[median].Key, Rows: rows}), points[n:]
 	}
 	return kept
 }

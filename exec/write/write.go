@@ -73,7 +73,9 @@ func New(q *pipeline.Query, layout Layout, create Create) *Writer {
 		layout.Ordered = layout.Ordered && len(layout.Buckets.SortedBy) == 0
 	case layout.Ranged && layout.By != nil:
 		layout.Ordered = false
-	case layout.Files == 1 || layout.Files == 0 && layout.By != nil && layout.Stored == len(layout.Columns):
+	case layout.Files == 0 && layout.By != nil && layout.Stored == len(layout.Columns):
+		w.slots = q.Executors
+	case layout.Files == 1:
 		layout.Files, layout.Ordered, w.streamed = 0, true, maxStreamed
 	case layout.Files == 0 && layout.By == nil:
 		w.streamed = maxStreamed

@@ -48,8 +48,16 @@ func (a *Access) enter() (exists bool, err error) {
 // Close ends the statement. The last one to end clears away retired files and leftovers.
 func (a *Access) Close() {
 	for _, work := range a.leave() {
-		_ = a.w.removeWork(work) // what stays is cleared by the next process
+		if a.w.removeWork(work) != nil {
+			a.w.tidyLater()
+		}
 	}
+}
+
+func (w *Warehouse) tidyLater() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.untidy = true
 }
 
 // leave unpins the warehouse, and returns the folders of transactions that nobody can need any more.

@@ -19,20 +19,13 @@ const (
 // maxSyncs is how many files are synced at once, which lets the file system commit them together.
 const maxSyncs = 16
 
-// disk makes every call by which a transaction changes a file, so that tests can fail each one.
-type disk struct {
-	volatile bool
-	fault    func() error
-}
+// disk makes every call by which a transaction changes a file.
+type disk struct{ volatile bool }
 
-func (d *disk) do(call func() error) error {
-	if d.fault != nil {
-		if err := d.fault(); err != nil {
-			return err
-		}
-	}
-	return call()
-}
+// fault lets tests fail any of those calls.
+var fault = func() error { return nil }
+
+func (d *disk) do(call func() error) error { return steps(fault, call) }
 
 func (d *disk) rename(from, to string) error {
 	return d.do(func() error { return os.Rename(from, to) })

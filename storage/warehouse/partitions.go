@@ -1,8 +1,10 @@
 package warehouse
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/storage"
@@ -48,7 +50,7 @@ func (c *Change) AddPartition(seen *Definition, values []types.Value, folder str
 		edited.Placed[name] = folder
 	}
 	c.addFolder(d, Partition{Name: name, Values: values, Folder: edited.partitionFolder(name)})
-	return nil
+	return c.checkCase(d)
 }
 
 // addFolder makes sure that a partition exists, and notes the files that the change gives it.
@@ -56,6 +58,24 @@ func (c *Change) addFolder(d *draft, p Partition) {
 	c.makeFolder(p.Folder)
 	delete(d.edit().Dropped, p.Name)
 	d.partitions = append(d.partitions, p)
+}
+
+// checkCase refuses partitions that differ only in letter case where they would share a folder.
+func (c *Change) checkCase(d *draft) error {
+	if len(d.definition.PartitionedBy) == 0 || !present(filepath.Join(c.w.root, strings.ToUpper(metaFolder))) {
+		return nil
+	}
+	all, err := c.list(d)
+	spellings := map[string]string{}
+	for _, p := range all {
+		for name := p.Name; name != "."; name = path.Dir(name) {
+			if other := spellings[strings.ToLower(name)]; other != "" && other != name {
+				return sqlerr.Unsupported.New("this file system cannot tell the partition %s from %s", name, other)
+			}
+			spellings[strings.ToLower(name)] = name
+		}
+	}
+	return err
 }
 
 // DropPartitions removes some partitions that Partitions returned. Their files are

@@ -99,9 +99,7 @@ func (t *Transaction) Commit(plan func(*Change) error) error {
 func (t *Transaction) Close() {
 	w := t.a.w
 	if t.retired || w.removeWork(t.work) != nil {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.untidy = true
+		w.tidyLater()
 	}
 }
 

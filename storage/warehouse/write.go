@@ -266,7 +266,7 @@ func (c *Change) Append(w *Write) error {
 	if old := edited.Stats; old != nil && w.Summary != nil {
 		edited.Stats = &Stats{Files: old.Files + fingerprint(added), Summary: old.Merge(*w.Summary)}
 	}
-	return nil
+	return c.checkCase(d)
 }
 
 // bringIn plans the moves of the staged files, and returns them as they will then be.
