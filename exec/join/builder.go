@@ -111,6 +111,9 @@ func clearExcept(words []uint64, rows []int32) {
 
 // place packs some rows of a chunk into the given records.
 func (b *builder) place(scratch *buildScratch, chunk int, batch *vector.Batch, records strided, rows, targets []int32) {
+	if len(rows) == 0 { // there may be no records at all
+		return
+	}
 	width := b.layout.width()
 	scratch.packed = vector.Sized(scratch.packed, batch.Len*width)
 	b.layout.pack(batch, b.firsts[chunk], scratch.packed)
@@ -122,9 +125,9 @@ func (b *builder) place(scratch *buildScratch, chunk int, batch *vector.Batch, r
 const entriesPerTask = 16 << 10
 
 // eachRange visits the numbers below count in parallel, a range at a time.
-func (b *builder) eachRange(count int, visit func(from, to int32)) error {
-	return b.s.Parallel((count+entriesPerTask-1)/entriesPerTask, func(_ *pipeline.Executor, task int) error {
-		visit(int32(task*entriesPerTask), int32(min(count, (task+1)*entriesPerTask)))
-		return nil
+func (b *builder) eachRange(count int, visit func(e *pipeline.Executor, from, to int32)) error {
+	return b.s.Parallel((count+entriesPerTask-1)/entriesPerTask, func(e *pipeline.Executor, task int) error {
+		visit(e, int32(task*entriesPerTask), int32(min(count, (task+1)*entriesPerTask)))
+		return e.Err()
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/types"
@@ -25,6 +26,9 @@ type interval struct {
 }
 
 const intervalWords = 3
+
+// comparisonsPerCheck is how often the sort of one key's intervals, which may be all of them, asks whether to stop.
+const comparisonsPerCheck = 1 << 16
 
 // isLow reports whether the bound's build column is the low end of an interval.
 func (b bound) isLow() bool { return b.op == expr.Lt || b.op == expr.Le }
@@ -75,7 +79,7 @@ func (b *builder) fillIntervals() error {
 	return b.eachRange((len(b.ranges.words)+b.ranges.stride-1)/b.ranges.stride, b.sortIntervals)
 }
 
-func (b *builder) readIntervals(from, to int32) {
+func (b *builder) readIntervals(_ *pipeline.Executor, from, to int32) {
 	rows := b.occupied(int(from), int(to), nil)
 	for _, row := range rows {
 		b.intervals[row] = interval{low: math.MinInt64, high: math.MaxInt64, row: row}
@@ -99,7 +103,17 @@ func (b *builder) readIntervals(from, to int32) {
 	}
 }
 
-func (b *builder) sortIntervals(fromEntry, toEntry int32) {
+func (b *builder) sortIntervals(e *pipeline.Executor, fromEntry, toEntry int32) {
+	comparisons, stopped := 0, false
+	byLow := func(x, y interval) int {
+		if comparisons++; comparisons%comparisonsPerCheck == 0 {
+			stopped = e.Err() != nil
+		}
+		if stopped { // with all equal, the sort soon ends
+			return 0
+		}
+		return cmp.Compare(x.low, y.low)
+	}
 	for entry := fromEntry; entry < toEntry; entry++ {
 		start, end := b.rangeOf(entry)
 		for i := start; i < end; i++ {
@@ -107,7 +121,7 @@ func (b *builder) sortIntervals(fromEntry, toEntry int32) {
 				b.intervals[i].low, b.intervals[i].high = math.MaxInt64, math.MinInt64
 			}
 		}
-		slices.SortFunc(b.intervals[start:end], func(x, y interval) int { return cmp.Compare(x.low, y.low) })
+		slices.SortFunc(b.intervals[start:end], byLow)
 		for i := start; i < end; i++ {
 			longer := i - 1
 			for longer >= start && b.intervals[longer].high <= b.intervals[i].high {

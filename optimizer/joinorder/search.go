@@ -22,6 +22,7 @@ type tree struct {
 	relations   set
 	size        cost.Size
 	cost        float64
+	growth      float64 // in a greedy search
 	left, right *tree
 	leaf        *relation
 	neighbours  set // a superset of the relations that it has a condition with
@@ -175,7 +176,7 @@ func (g *graph) greedy(trees []*tree) *tree {
 		}
 		next := choices[0]
 		for _, t := range choices {
-			if growth(t) < growth(next) {
+			if t.growth < next.growth {
 				next = t
 			}
 		}
@@ -190,6 +191,7 @@ func (g *graph) greedy(trees []*tree) *tree {
 func (g *graph) options(options []*tree, a *tree, partners []*tree, allowCross bool) []*tree {
 	for _, b := range partners {
 		if t := g.join(a, b, allowCross); t != nil {
+			t.growth = growth(t)
 			options = append(options, t)
 		}
 	}
