@@ -18,7 +18,7 @@ func (r *Runner) compile(node physical.Node) (pipeline.Stream, error) {
 	if stream == nil && err == nil {
 		stream, err = r.compileOperator(op, node)
 	}
-	return pipeline.Watched(stream, op.Profile, r.timed), err
+	return r.watched(node, stream), err
 }
 
 // compileSource compiles the nodes that see to their own inputs, and returns nil for the others.
@@ -77,9 +77,8 @@ func (r *Runner) compileJoin(op pipeline.Operator, node *physical.Join) (_ pipel
 	var inputs [2]join.Input
 	for i, input := range node.Inputs {
 		if exchange, ok := input.(*physical.Exchange); ok {
-			reader := r.operator(exchange)
-			inputs[i], err = r.compileExchange(reader, exchange)
-			inputs[i].Stream = pipeline.Watched(inputs[i].Stream, reader.Profile, r.timed)
+			inputs[i], err = r.compileExchange(r.operator(exchange), exchange)
+			inputs[i].Stream = r.watched(exchange, inputs[i].Stream)
 		} else {
 			inputs[i].Stream, err = r.compile(input)
 		}
@@ -87,5 +86,10 @@ func (r *Runner) compileJoin(op pipeline.Operator, node *physical.Join) (_ pipel
 			return nil, err
 		}
 	}
-	return join.New(op, node, inputs), nil
+	if !r.timed {
+		return join.New(op, node, inputs), nil
+	}
+	stream, report := join.NewObserved(op, node, inputs)
+	r.atStageEnd(report)
+	return stream, nil
 }

@@ -40,7 +40,7 @@ func (r *Runner) Hold(ctx context.Context, stage *physical.Stage) (stats physica
 	if err != nil {
 		return stats, err
 	}
-	store, err := fill(pipeline.NewScheduler(ctx, r.query.Executors))
+	store, err := r.timing(stage, fill)(pipeline.NewScheduler(ctx, r.query.Executors))
 	if err != nil {
 		return stats, err
 	}

@@ -143,17 +143,7 @@ func (sc *scan) release(reader *splitReader) {
 func (sc *scan) closeReaders() {
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
-	for i, filter := range sc.filters {
-		var seen, passed int64
-		for _, reader := range sc.idle {
-			if step := reader.keySteps[i]; step != nil {
-				seen, passed = seen+step.seen, passed+step.passed
-			}
-		}
-		if seen > 0 {
-			sc.op.Profile.Note("%s on %s removed %d of the %d rows it tested", filter, sc.node.KeyFilters[i].Target.Name, seen-passed, seen)
-		}
-	}
+	sc.recordFilters()
 	for _, reader := range sc.idle {
 		reader.scanner.Close()
 	}

@@ -137,7 +137,7 @@ func (x *joinLowering) record(known *strategy.Join) {
 	keys := expr.ColumnsOf(logical.Expressions(x.j)...)
 	build := keys.Filter(x.j.Input(choice.Build).Columns())
 	if len(build) > 0 {
-		x.decisions[fmt.Sprint(keys)] = fmt.Sprintf("%s building on %s", node.Name(), build[0].Name)
+		x.decisions[fmt.Sprint(keys)] = fmt.Sprintf("a %s join building on %s", joinspec.Strategies[choice.Strategy].Setting, build[0].Name)
 	}
 }
 

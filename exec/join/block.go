@@ -38,7 +38,8 @@ type block struct {
 	tables  []*table
 	filled  []sync.Once
 	errs    []error
-	nullKey bool // for core.nullAwareKey: some row has a NULL there
+	nullKey bool        // for core.nullAwareKey: some row has a NULL there
+	used    sharedMarks // of an observed join
 }
 
 // blockSize returns the most bytes that a block of these rows can take.
@@ -119,6 +120,9 @@ func (b *block) probeBatch(e *pipeline.Executor, batch *vector.Batch, states []s
 		return err
 	}
 	p.begin(e, batch, states, emit)
+	if p.observeBlock(b, last); b.nullKey {
+		p.warnOfNull()
+	}
 	for i, pass := range b.passes {
 		if pass.probeNulls != nil {
 			if p.selected = selectNulls(batch, pass.probeNulls, p.selected); len(p.selected) == 0 {

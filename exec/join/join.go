@@ -25,6 +25,8 @@ type Input struct {
 	Stream pipeline.Stream
 	// Held, if not nil, returns the same rows in a store, and what to call when done with it.
 	Held func(s *pipeline.Scheduler) (store *rows.Store, release func(), err error)
+
+	observer *observer // nil unless the join is observed
 }
 
 // New returns the stream of a join of its left and right inputs.

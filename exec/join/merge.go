@@ -167,6 +167,7 @@ func (m *merger) joinWindow() error {
 	if overflow != nil {
 		return m.joinHugeKey(overflow, keys, last)
 	}
+	m.observeWindow(m.window.Len)
 	if m.marks = nil; m.settleBuild != joinspec.SettleNone {
 		m.marks = make(marks, markWords(m.window.Len))
 	}

@@ -48,7 +48,7 @@ func (c *core) reducePerSplit(s *pipeline.Scheduler) (*rows.Store, error) {
 	err := s.Parallel(c.node.Splits, func(e *pipeline.Executor, i int) error {
 		own := c.newReferrers()
 		defer own.memory.Close()
-		err := c.probe.Stream(c.split(e, i), func(_ *pipeline.Executor, b *vector.Batch) error {
+		err := c.probe.unobserved()(c.split(e, i), func(_ *pipeline.Executor, b *vector.Batch) error {
 			return own.addAll(scratch[e.ID].hash(b, keys, fromProbe), 1<<i)
 		})
 		if err != nil {

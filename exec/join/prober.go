@@ -66,6 +66,9 @@ type prober struct {
 	ownStates []state
 	selected  []int32
 	scratch   []uint64
+
+	partnered partnered
+	warned    bool // of a NULL under NOT IN
 }
 
 // residual evaluates what a pair must satisfy besides its keys.
@@ -110,10 +113,14 @@ func (p *prober) begin(e *pipeline.Executor, b *vector.Batch, states []state, em
 		p.states = p.ownStates
 		clear(p.states)
 	}
+	if p.observed() {
+		p.observeBatch()
+	}
 }
 
 // consume takes pairs with equal keys. It may overwrite both lists.
 func (p *prober) consume(pass int, build buildRows, marked marks, probeRows, buildRows []int32) error {
+	candidates := len(probeRows)
 	if r := p.residuals[pass]; r != nil && len(probeRows) > 0 {
 		passed, err := p.applyResidual(r, build, probeRows, buildRows)
 		if err != nil {
@@ -121,8 +128,14 @@ func (p *prober) consume(pass int, build buildRows, marked marks, probeRows, bui
 		}
 		probeRows, buildRows = keep(probeRows, passed), keep(buildRows, passed)
 	}
+	if p.observed() {
+		p.observePairs(pass, candidates, probeRows, buildRows)
+	}
 	if len(probeRows) == 0 {
 		return p.e.Err()
+	}
+	if p.passes[pass].buildNulls != nil {
+		p.warnOfNull()
 	}
 	if err := p.raise(p.passes[pass].raises, marked, probeRows, buildRows); err != nil || !p.pairs {
 		return err

@@ -61,7 +61,7 @@ func (c *core) planTasks(builds, probes *rows.Store) (tasks, hot []pairing) {
 		}
 	}
 	slices.SortStableFunc(tasks, func(a, b pairing) int { return b.rows() - a.rows() })
-	c.op.Profile.Note("%d partitions ran as %d tasks, and %d hot ones on all executors", len(pairings), len(tasks), len(hot))
+	c.op.Profile.Note("partitions: %d, tasks: %d, hot partitions shared by all executors: %d", len(pairings), len(tasks), len(hot))
 	return tasks, hot
 }
 

@@ -1,24 +1,37 @@
 package engine
 
 import (
+	"time"
+
 	"github.com/joinsql/joinsql/exec/pipeline"
 	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/optimizer"
 	"github.com/joinsql/joinsql/parser/ast"
 	"github.com/joinsql/joinsql/planner/explain"
 	"github.com/joinsql/joinsql/planner/logical"
 )
 
 func (s *statement) explain(n *ast.Explain) error {
-	if n.Mode == ast.ExplainCompare || n.Format != "" {
-		return sqlerr.Unsupported.At(n.Span, "this form of EXPLAIN is not supported")
-	}
 	plan, err := s.explained(n)
 	if err != nil {
 		return err
 	}
-	q, err := s.optimize(plan)
+	var text string
+	if n.Mode == ast.ExplainCompare {
+		text, err = s.compare(n, plan)
+	} else {
+		text, err = s.explainPlan(n, plan)
+	}
 	if err != nil {
 		return err
+	}
+	return s.replyDocument("plan", text)
+}
+
+func (s *statement) explainPlan(n *ast.Explain, plan *logical.Plan) (string, error) {
+	q, err := s.optimize(plan)
+	if err != nil {
+		return "", err
 	}
 	in := explain.Input{
 		Plan: plan, Optimized: q.Logical(), Executors: s.db.config.Executors,
@@ -26,11 +39,33 @@ func (s *statement) explain(n *ast.Explain) error {
 	}
 	if n.Mode != ast.ExplainAnalyze {
 		s.warnOfHints(q)
-	} else if in.Profile, err = s.runStages(q, true, func(*pipeline.Query) pipeline.Emit { return discard }); err != nil {
-		return err
+	} else if err := s.analyzeRun(q, &in); err != nil {
+		return "", err
 	}
 	in.Result, in.Verdicts, in.Changes = q.Result(), q.Verdicts(), q.Changes()
-	return s.replyDocument("plan", explain.Text(in))
+	switch {
+	case n.Format == ast.ExplainJSON:
+		return explain.JSON(explain.Describe(in))
+	case n.Format == ast.ExplainHTML:
+		return explain.HTML(in)
+	case n.Mode == ast.ExplainFormatted:
+		return explain.Formatted(in), nil
+	}
+	return explain.Text(in), nil
+}
+
+// analyzeRun runs a query for its measurements, and drops its rows.
+func (s *statement) analyzeRun(q *optimizer.Query, in *explain.Input) (err error) {
+	var ran *pipeline.Query
+	start := time.Now()
+	in.Profile, err = s.runStages(q, true, func(query *pipeline.Query) pipeline.Emit {
+		ran = query
+		return discard
+	})
+	if err == nil {
+		in.Elapsed, in.Memory = time.Since(start), ran.Memory.Peak()
+	}
+	return err
 }
 
 // explained binds the query that an EXPLAIN is about. Nothing is written.

@@ -59,10 +59,17 @@ func (s *statement) run(plan *logical.Plan, to sink) error {
 }
 
 func (s *statement) optimize(plan *logical.Plan) (*optimizer.Query, error) {
-	return optimizer.Optimize(s.ctx, plan, optimizer.Config{
+	q, err := optimizer.Optimize(s.ctx, plan, optimizer.Config{
 		Env: s.env, Functions: Functions(), Settings: s.settings,
 		Executors: s.db.config.Executors, Memory: s.db.pool.Limit(),
 	})
+	if err != nil {
+		return nil, err
+	}
+	if warning := q.LossyKey(); warning != "" {
+		s.warn(warning)
+	}
+	return q, nil
 }
 
 // runStages hands what each stage measured back to the optimizer, which may

@@ -1,12 +1,15 @@
-// Package explain renders plans for people. It reads only data: estimates,
-// rejected strategies and measurements are all fields of what it is given.
+// Package explain renders plans as text, JSON and HTML. It reads only data:
+// estimates, rejected strategies and measurements are all fields of what it is given.
+//
+// Every form is made from one Document, in which the users' names and values
+// hold no control characters any more.
 package explain
 
 import (
-	"fmt"
+	"encoding/json"
+	"strings"
 	"time"
 
-	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/planner/joinspec"
 	"github.com/joinsql/joinsql/planner/logical"
 	"github.com/joinsql/joinsql/planner/physical"
@@ -18,125 +21,128 @@ type Input struct {
 	Optimized logical.Node
 	Result    *physical.Stage
 	Verdicts  []joinspec.Verdict
-	Changes   []string         // made while the query ran
-	Profile   physical.Profile // nil unless it has run
 	Executors int
 	Cost      bool // list each join's candidates
 	Extended  bool // show the logical plans too
+
+	// Of a query that has run.
+	Profile physical.Profile
+	Changes []string
+	Elapsed time.Duration
+	Memory  int64 // at its peak
+}
+
+// Document is all that EXPLAIN says of a query.
+type Document struct {
+	Analyzed  []string  `json:"analyzed,omitempty"`
+	Optimized []string  `json:"optimized,omitempty"`
+	Plan      *Operator `json:"plan"`
+	Changes   []string  `json:"changes,omitempty"`
+	Hints     []Verdict `json:"hints,omitempty"`
+	Run       *Run      `json:"run,omitempty"`
+}
+
+// Verdict says what became of a hint.
+type Verdict struct {
+	Hint     string `json:"hint"`
+	Followed bool   `json:"followed"`
+	Reason   string `json:"reason"`
+}
+
+func (v Verdict) String() string {
+	if v.Followed {
+		return v.Hint + ": followed, by " + v.Reason
+	}
+	return v.Hint + ": not followed: " + v.Reason
+}
+
+// Run is what a whole query took.
+type Run struct {
+	Elapsed   time.Duration `json:"elapsed_ns"`
+	Memory    int64         `json:"peak_bytes"`
+	Executors int           `json:"executors"`
+}
+
+func (r *Run) String() string {
+	return duration(r.Elapsed) + " on " + counted(int64(r.Executors), "executor") + ", peak memory " + size(r.Memory)
 }
 
 // Operator is one line of a plan, with what stands under it.
 type Operator struct {
-	Name      string
-	Summary   string
-	Details   []string
-	Estimated float64
-	Measured  *Measured
-	Inputs    []*Operator
+	ID        int         `json:"id"` // from 1, inputs first
+	Name      string      `json:"name"`
+	Summary   string      `json:"summary,omitempty"`
+	Columns   []string    `json:"columns"`
+	Details   []Detail    `json:"details,omitempty"`
+	Estimated float64     `json:"estimated_rows"`
+	Measured  *Measured   `json:"measured,omitempty"`
+	Join      *Join       `json:"join,omitempty"`
+	Inputs    []*Operator `json:"inputs,omitempty"`
+}
+
+// Detail is a line under an operator.
+type Detail struct {
+	Label string `json:"label,omitempty"`
+	Text  string `json:"text"`
+}
+
+func (d Detail) String() string {
+	if d.Label == "" {
+		return d.Text
+	}
+	return d.Label + ": " + d.Text
 }
 
 // Measured is what an operator did.
 type Measured struct {
-	Rows            int64
-	Time            time.Duration
-	Memory, Spilled int64
+	Rows       int64         `json:"rows"`
+	ByExecutor []int64       `json:"rows_by_executor"`
+	Time       time.Duration `json:"time_ns"`
+	Memory     int64         `json:"peak_bytes"`
+	Spilled    int64         `json:"spilled_bytes"`
 }
 
-// describer turns physical nodes into Operators.
-type describer struct {
-	Input
-	names map[expr.ColumnID]string
-	shown map[*physical.Stage]bool
+// Title returns the operator's name and summary.
+func (o *Operator) Title() string { return strings.TrimSpace(o.Name + " " + o.Summary) }
+
+// walk visits the operators in the order of their IDs.
+func (o *Operator) walk(visit func(*Operator)) {
+	for _, input := range o.Inputs {
+		input.walk(visit)
+	}
+	visit(o)
 }
 
-// Tree returns the plan as Operators. A stage stands under the first exchange that reads it.
-func Tree(in Input) *Operator {
-	d := &describer{Input: in, names: columnNames(in.Result), shown: map[*physical.Stage]bool{}}
-	return d.operator(in.Result.Root, 0)
-}
-
-// operator describes a node that runs for each of so many buckets, or 0 if it runs once.
-func (d *describer) operator(n physical.Node, buckets int) *Operator {
-	if per, ok := n.(*physical.PerBucket); ok {
-		return d.operator(per.Inputs[0], per.Buckets)
-	}
-	o := &Operator{Estimated: n.Info().Rows}
-	d.describe(o, n, buckets)
-	for _, input := range n.Info().Inputs {
-		o.Inputs = append(o.Inputs, d.operator(input, 0))
-	}
-	switch n := n.(type) {
-	case *physical.Exchange:
-		o.Inputs = d.stage(n.Stage)
-	case *physical.Join:
-		o.Inputs = append(o.Inputs, d.keyStages(n)...)
-	}
-	d.measure(o, n)
-	return o
-}
-
-func (d *describer) stage(s *physical.Stage) []*Operator {
-	if d.shown[s] {
-		return nil
-	}
-	d.shown[s] = true
-	return []*Operator{d.operator(s.Root, 0)}
-}
-
-// keyStages describes the stages that run only to collect keys for the join's filters.
-func (d *describer) keyStages(j *physical.Join) (stages []*Operator) {
-	for _, r := range j.Reductions {
-		if inputs := d.stage(r.Filter.Stage); inputs != nil {
-			summary := fmt.Sprintf("keys, stage %d", r.Filter.Stage.ID)
-			stages = append(stages, &Operator{Name: "Exchange", Summary: summary, Estimated: inputs[0].Estimated, Inputs: inputs})
-		}
-	}
-	return stages
-}
-
-func (d *describer) measure(o *Operator, n physical.Node) {
-	p := d.Profile[n]
-	if p == nil {
-		return
-	}
-	o.Measured = &Measured{Rows: p.Rows.Load(), Time: time.Duration(p.Nanos.Load()), Memory: p.Memory.Peak(), Spilled: p.Spilled.Load()}
-	if exchange, ok := n.(*physical.Exchange); ok && d.Profile[exchange.Stage.Root] != nil {
-		o.Measured.Rows = d.Profile[exchange.Stage.Root].Rows.Load()
-	}
-	o.Details = append(o.Details, p.Notes()...)
-	if loads := p.Deal(d.Executors); loads != nil {
-		o.Details = append(o.Details, "rows dealt to each executor: "+list(loads, func(n int64) string { return count(float64(n)) }))
+func (o *Operator) detail(label, text string) {
+	if text != "" {
+		o.Details = append(o.Details, Detail{label, visible(text)})
 	}
 }
 
-// columnNames qualifies the columns of scans by their table, if the query has more than one.
-func columnNames(result *physical.Stage) map[expr.ColumnID]string {
-	names, tables := map[expr.ColumnID]string{}, map[string]bool{}
-	seen := map[*physical.Stage]bool{}
-	var visit func(physical.Node)
-	visit = func(n physical.Node) {
-		switch n := n.(type) {
-		case *physical.Exchange:
-			if !seen[n.Stage] {
-				seen[n.Stage] = true
-				physical.Walk(n.Stage.Root, visit)
-			}
-		case *physical.Scan:
-			tables[relationName(n)] = true
-			for _, c := range n.Read {
-				names[c.ID] = relationName(n) + "." + c.Name
-			}
-		}
+// Describe returns the document of a plan.
+func Describe(in Input) *Document {
+	doc := &Document{Plan: tree(in), Changes: mapped(in.Changes, visible)}
+	if in.Extended {
+		doc.Analyzed, doc.Optimized = logicalLines(in.Plan.Root), logicalLines(in.Optimized)
 	}
-	if physical.Walk(result.Root, visit); len(tables) < 2 {
-		return nil
+	for _, v := range in.Verdicts {
+		doc.Hints = append(doc.Hints, Verdict{visible(v.Hint.String()), v.Followed, visible(v.Reason)})
 	}
-	return names
+	if in.Profile != nil {
+		doc.Run = &Run{in.Elapsed, in.Memory, in.Executors}
+	}
+	return doc
 }
 
-func relationName(scan *physical.Scan) string {
-	if scan.Alias != "" {
-		return scan.Alias
-	}
-	return scan.Name
+func logicalLines(root logical.Node) []string {
+	return mapped(strings.Split(strings.TrimSpace(logical.Format(root)), "\n"), visible)
+}
+
+// JSON returns a Document or a Comparison for programs.
+func JSON[T Document | Comparison](value *T) (string, error) {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(b.String(), "\n"), err
 }

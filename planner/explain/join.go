@@ -2,42 +2,74 @@ package explain
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/joinsql/joinsql/planner/joinspec"
 	"github.com/joinsql/joinsql/planner/physical"
 )
 
+// maxCost keeps a hopeless strategy's cost within a time.Duration.
+const maxCost = 1e18
+
+// Join is what is particular to a join. Its operator's name is its strategy.
+type Join struct {
+	Kind       string      `json:"kind"`
+	Build      string      `json:"build"`
+	Keys       []string    `json:"keys,omitempty"`
+	Candidates []Candidate `json:"candidates,omitempty"`
+	Report     *Report     `json:"report,omitempty"`
+}
+
+// Candidate is a strategy that the optimizer weighed.
+type Candidate struct {
+	Strategy string        `json:"strategy"`
+	Build    string        `json:"build,omitempty"`
+	Cost     time.Duration `json:"cost_ns,omitempty"`
+	Chosen   bool          `json:"chosen"`
+	Illegal  string        `json:"illegal,omitempty"`
+}
+
 func (d *describer) join(o *Operator, n *physical.Join, buckets int) {
 	o.Name, o.Summary = n.Name(), fmt.Sprintf("%s, build %s", n.Kind, n.Build)
-	if name := soleRelation(n.Inputs[n.Build]); name != "" {
+	o.Join = &Join{Kind: n.Kind.String(), Build: n.Build.String(), Keys: mapped(mapped(n.Keys, d.key), visible)}
+	if name := d.soleRelation(n.Inputs[n.Build]); name != "" {
 		o.Summary += " (" + name + ")"
 	}
 	switch n.Strategy {
 	case joinspec.BucketMap, joinspec.BucketMerge:
-		o.Summary += fmt.Sprintf(", %d buckets", buckets)
+		o.Summary += ", " + counted(int64(buckets), "bucket")
 	case joinspec.SemiJoinPerSplit:
-		o.Summary += fmt.Sprintf(", %d splits", n.Splits)
+		o.Summary += ", " + counted(int64(n.Splits), "split")
 	}
-	o.detail("keys", list(n.Keys, d.key))
-	for _, alternative := range n.Alternatives {
-		o.detail("either keys", list(alternative.Keys, d.key))
-	}
-	o.detail("range", joined(n.Bounds, " AND ", func(b physical.RangeBound) string { return d.expr(b.Condition()) }))
-	o.detail("residual", d.conditions(n.Residual))
-	if len(n.Alternatives) > 0 {
-		o.detail("residual of the first", d.conditions(n.Alternatives[0].Residual))
-	}
+	d.joinCondition(o, n)
 	label := joinspec.SemiJoin.String()
 	if n.Strategy == joinspec.SemiJoin {
 		label = "filters"
 	}
 	o.detail(label, list(n.Reductions, func(r physical.Reduction) string {
-		return fmt.Sprintf("%s.%s by %s", relationName(r.Scan), r.Filter.Target.Name, d.name(r.Filter.Source))
+		return fmt.Sprintf("%s.%s by %s", d.labels[r.Scan], r.Filter.Target.Name, d.name(r.Filter.Source))
 	}))
-	o.Details = append(o.Details, n.Notes...)
+	for _, note := range n.Notes {
+		o.detail("", note)
+	}
 	if d.Cost {
-		o.Details = append(o.Details, candidates(n.Candidates)...)
+		addCandidates(o, n.Candidates)
+	}
+}
+
+func (d *describer) joinCondition(o *Operator, n *physical.Join) {
+	o.detail("keys", list(n.Keys, d.key))
+	for _, alternative := range n.Alternatives {
+		o.detail("either keys", list(alternative.Keys, d.key))
+	}
+	o.detail("range", strings.Join(mapped(n.Bounds, func(b physical.RangeBound) string { return d.expr(b.Condition()) }), " AND "))
+	o.detail("residual", d.conditions(n.Residual))
+	if len(n.Alternatives) > 0 {
+		o.detail("residual of the first", d.conditions(n.Alternatives[0].Residual))
+	}
+	if n.Mark != nil {
+		o.detail("mark", d.name(n.Mark))
 	}
 }
 
@@ -48,41 +80,46 @@ func (d *describer) key(k joinspec.Key) string {
 	return d.expr(k.Condition())
 }
 
-// soleRelation returns the name of the one table that a node reads, or "".
-func soleRelation(n physical.Node) string {
-	switch n := n.(type) {
-	case *physical.Scan:
-		return relationName(n)
-	case *physical.Exchange:
-		return soleRelation(n.Stage.Root)
+// soleRelation returns the label of the one relation that a node reads, or "".
+func (m *namer) soleRelation(n physical.Node) string {
+	if label, ok := m.labels[n]; ok {
+		return label
+	}
+	if exchange, ok := n.(*physical.Exchange); ok {
+		return m.soleRelation(exchange.Stage.Root)
 	}
 	if inputs := n.Info().Inputs; len(inputs) == 1 {
-		return soleRelation(inputs[0])
+		return m.soleRelation(inputs[0])
 	}
 	return ""
 }
 
-// candidates describes the strategies that were weighed, which come cheapest first.
-func candidates(all []physical.Candidate) []string {
+// addCandidates describes the strategies that were weighed, which come cheapest first.
+func addCandidates(o *Operator, all []physical.Candidate) {
 	var chosen physical.Candidate
 	for _, c := range all {
 		if c.Chosen {
 			chosen = c
 		}
 	}
-	lines := make([]string, len(all))
-	for i, c := range all {
-		outcome := fmt.Sprintf("%.1fx the chosen one", c.Cost/max(chosen.Cost, 1))
-		switch {
-		case c.Illegal != "":
-			lines[i] = fmt.Sprintf("%s: not possible, %s", c.Strategy, c.Illegal)
-			continue
-		case c.Chosen:
-			outcome = "chosen"
-		case c.Cost < chosen.Cost:
-			outcome = "cheaper, but a hint or setting rules it out"
+	for _, c := range all {
+		shown := Candidate{Strategy: c.Strategy.String(), Chosen: c.Chosen, Illegal: visible(c.Illegal)}
+		if c.Illegal != "" {
+			o.detail(shown.Strategy, "not possible, "+c.Illegal)
+		} else {
+			shown.Build, shown.Cost = c.Build.String(), time.Duration(min(c.Cost, maxCost))
+			o.detail(shown.Strategy+", build "+shown.Build, "cost "+duration(shown.Cost)+", "+outcome(c, chosen))
 		}
-		lines[i] = fmt.Sprintf("%s, build %s: cost %s, %s", c.Strategy, c.Build, duration(time.Duration(min(c.Cost, 1e18))), outcome)
+		o.Join.Candidates = append(o.Join.Candidates, shown)
 	}
-	return lines
+}
+
+func outcome(c, chosen physical.Candidate) string {
+	switch {
+	case c.Chosen:
+		return "chosen"
+	case c.Cost < chosen.Cost:
+		return "cheaper, but a hint or setting rules it out"
+	}
+	return fmt.Sprintf("%.1fx the chosen one", min(c.Cost, maxCost)/max(chosen.Cost, 1))
 }

@@ -2,112 +2,178 @@ package explain
 
 import (
 	"fmt"
-	"math"
 	"strings"
-	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-runewidth"
-
-	"github.com/joinsql/joinsql/planner/logical"
 )
 
 const (
 	pageWidth = 100
-	// minTextWidth is what a detail keeps however deep it stands.
-	minTextWidth = 40
 	// maxDetailLines cuts such things as a list of 100,000 items.
 	maxDetailLines = 12
+	// A tree is continued further down once it is indented by so many columns: at the
+	// next stage if there is one, and otherwise anywhere. Low trees are finished in place.
+	stageIndent = 20
+	maxIndent   = 28
+	lowTree     = 4
 )
+
+// cells measures text alike in every locale.
+var cells = &runewidth.Condition{StrictEmojiNeutral: true}
 
 // Text returns the plan as a tree, followed by what changed while it ran and the verdict on each hint.
 func Text(in Input) string {
-	var b strings.Builder
-	if in.Extended {
-		fmt.Fprintf(&b, "== Analyzed Logical Plan ==\n%s\n\n", strings.TrimSpace(logical.Format(in.Plan.Root)))
-		fmt.Fprintf(&b, "== Optimized Logical Plan ==\n%s\n\n", strings.TrimSpace(logical.Format(in.Optimized)))
-		b.WriteString("== Physical Plan ==\n")
+	doc := Describe(in)
+	w := &treeWriter{branches: branches{"├─", "└─", "│ ", "  "}}
+	if doc.Analyzed != nil {
+		fmt.Fprintf(w, "== Analyzed Logical Plan ==\n%s\n\n", strings.Join(doc.Analyzed, "\n"))
+		fmt.Fprintf(w, "== Optimized Logical Plan ==\n%s\n\n", strings.Join(doc.Optimized, "\n"))
+		w.WriteString("== Physical Plan ==\n")
 	}
-	writeOperator(&b, Tree(in), "", "")
-	writeSection(&b, "Changes while running", in.Changes)
-	verdicts := make([]string, len(in.Verdicts))
-	for i, v := range in.Verdicts {
-		if verdicts[i] = fmt.Sprintf("%s: not followed: %s", v.Hint, v.Reason); v.Followed {
-			verdicts[i] = fmt.Sprintf("%s: followed, by %s", v.Hint, v.Reason)
-		}
-	}
-	writeSection(&b, "Hints", verdicts)
-	return strings.TrimSuffix(b.String(), "\n")
+	w.tree(doc.Plan, w.operator)
+	return w.finish(doc)
 }
 
-func writeSection(b *strings.Builder, title string, lines []string) {
-	if len(lines) > 0 {
-		fmt.Fprintf(b, "\n%s\n", title)
-	}
-	for _, line := range lines {
-		writeWrapped(b, "  ", line)
-	}
+// Formatted returns the plan as Spark's EXPLAIN FORMATTED does: an outline, and then each operator by its number.
+func Formatted(in Input) string {
+	doc := Describe(in)
+	w := &treeWriter{branches: branches{":- ", "+- ", ":  ", "   "}}
+	w.WriteString("== Physical Plan ==\n")
+	w.tree(doc.Plan, func(o *Operator, branch, under string) {
+		w.wrap(branch, under, fmt.Sprintf("%s (%d)", o.Title(), o.ID))
+	})
+	doc.Plan.walk(func(o *Operator) {
+		w.WriteString("\n")
+		w.paragraph("", fmt.Sprintf("(%d) %s", o.ID, o.Title()))
+		w.paragraph("", fmt.Sprintf("Output [%d]: [%s]", len(o.Columns), strings.Join(o.Columns, ", ")))
+		for _, detail := range o.Details {
+			if detail.Label != "" {
+				detail.Label = strings.ToUpper(detail.Label[:1]) + detail.Label[1:]
+			}
+			w.paragraph("", detail.String())
+		}
+		w.paragraph("", "Estimate: "+o.Figures())
+	})
+	return w.finish(doc)
 }
 
-// writeOperator writes o after branch, and what stands under it after indent.
-func writeOperator(b *strings.Builder, o *Operator, branch, indent string) {
-	head, rows := branch+strings.TrimSpace(o.Name+" "+o.Summary), "~"+count(o.Estimated)+" rows"
-	details := o.Details
-	if m := o.Measured; m != nil {
-		rows = fmt.Sprintf("%s rows (~%s), %s", count(float64(m.Rows)), count(o.Estimated), duration(m.Time))
-		if m.Memory > 0 {
-			rows += ", " + humanize.IBytes(uint64(m.Memory))
-		}
-		if m.Spilled > 0 {
-			details = append(details, "spilled: "+humanize.IBytes(uint64(m.Spilled)))
-		}
+// Figures returns the operator's rows, and if it has run, their estimate, its time and its memory.
+func (o *Operator) Figures() string {
+	m := o.Measured
+	switch {
+	case m == nil && o.Estimated == 1:
+		return "~1 row"
+	case m == nil:
+		return about(o.Estimated) + " rows"
 	}
-	fmt.Fprintf(b, "%s  %s\n", runewidth.FillRight(head, pageWidth-len(rows)-2), rows)
-	bar := "  "
-	if len(o.Inputs) > 0 {
-		bar = "│ "
+	figures := fmt.Sprintf("%s (%s), %s", counted(m.Rows, "row"), about(o.Estimated), duration(m.Time))
+	if m.Memory > 0 {
+		figures += ", " + size(m.Memory)
 	}
-	for _, detail := range details {
-		writeWrapped(b, indent+bar, detail)
-	}
-	for i, input := range o.Inputs {
-		if i < len(o.Inputs)-1 {
-			writeOperator(b, input, indent+"├─", indent+"│ ")
-		} else {
-			writeOperator(b, input, indent+"└─", indent+"  ")
-		}
-	}
+	return figures
 }
 
-// writeWrapped breaks text at spaces to fit the page.
-func writeWrapped(b *strings.Builder, prefix, text string) {
-	width := max(minTextWidth, pageWidth-runewidth.StringWidth(prefix))
-	for lines := 0; text != ""; lines++ {
-		if lines == 1 {
-			prefix, width = prefix+"  ", width-2
-		}
+// page is text that fits pageWidth.
+type page struct{ strings.Builder }
+
+func (p *page) paragraph(prefix, text string) { p.wrap(prefix, prefix, text) }
+
+// wrap breaks text at spaces. Its first line starts with first, and the others with rest and an indent.
+func (p *page) wrap(first, rest, text string) {
+	for prefix, lines := first, 0; text != ""; prefix, lines = rest+"  ", lines+1 {
 		if lines == maxDetailLines {
 			text = "..."
 		}
-		line := runewidth.Truncate(text, width, "")
-		if space := strings.LastIndexByte(line, ' '); len(line) < len(text) && space > 0 {
+		line := cells.Truncate(text, pageWidth-cells.StringWidth(prefix), "")
+		if space := strings.LastIndexByte(text[:min(len(line)+1, len(text))], ' '); len(line) < len(text) && space > 0 {
 			line = line[:space]
 		}
-		fmt.Fprintf(b, "%s%s\n", prefix, line)
+		p.WriteString(prefix + line + "\n")
 		text = strings.TrimPrefix(text[len(line):], " ")
 	}
 }
 
-func count(rows float64) string {
-	if rows >= 1e15 {
-		return fmt.Sprintf("%.0e", rows)
+func (p *page) section(title string, lines []string) {
+	if len(lines) > 0 {
+		fmt.Fprintf(p, "\n%s\n", title)
 	}
-	return humanize.Comma(int64(math.Round(rows)))
+	for _, line := range lines {
+		p.paragraph("  ", line)
+	}
 }
 
-func duration(d time.Duration) string {
-	if d >= time.Second {
-		return fmt.Sprintf("%.2f s", d.Seconds())
+func (p *page) finish(doc *Document) string {
+	p.section("Changes while running", doc.Changes)
+	p.section("Hints", mapped(doc.Hints, Verdict.String))
+	if doc.Run != nil {
+		fmt.Fprintf(p, "\nRan in %s\n", doc.Run)
 	}
-	return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
+	return strings.TrimSuffix(p.String(), "\n")
+}
+
+// branches is what stands before an input and before the last one, and under each.
+type branches struct{ input, last, under, underLast string }
+
+type treeWriter struct {
+	page
+	branches
+	continued []*Operator // whose inputs come further down
+}
+
+// writeOperator writes an operator after branch. Its further lines start with under.
+type writeOperator func(o *Operator, branch, under string)
+
+func (w *treeWriter) tree(root *Operator, write writeOperator) {
+	w.subtree(root, "", "", write)
+	for i := 0; i < len(w.continued); i++ {
+		fmt.Fprintf(w, "\n[%d]\n", i+1)
+		w.inputs(w.continued[i], "", write)
+	}
+}
+
+func (w *treeWriter) subtree(o *Operator, branch, indent string, write writeOperator) {
+	if len(o.Inputs) == 0 {
+		write(o, branch, indent+w.underLast)
+		return
+	}
+	write(o, branch, indent+w.under)
+	depth := cells.StringWidth(indent)
+	if (depth >= maxIndent || depth >= stageIndent && o.Name == "Exchange") && o.higherThan(lowTree) {
+		w.continued = append(w.continued, o)
+		fmt.Fprintf(w, "%s%scontinued at [%d]\n", indent, w.last, len(w.continued))
+		return
+	}
+	w.inputs(o, indent, write)
+}
+
+func (w *treeWriter) inputs(o *Operator, indent string, write writeOperator) {
+	for i, input := range o.Inputs {
+		if i < len(o.Inputs)-1 {
+			w.subtree(input, indent+w.input, indent+w.under, write)
+		} else {
+			w.subtree(input, indent+w.last, indent+w.underLast, write)
+		}
+	}
+}
+
+func (o *Operator) higherThan(levels int) bool {
+	for _, input := range o.Inputs {
+		if levels == 1 || input.higherThan(levels-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *treeWriter) operator(o *Operator, branch, under string) {
+	head, figures := branch+o.Title(), o.Figures()
+	room := pageWidth - len(figures) - 2
+	if cells.StringWidth(head) > room {
+		w.wrap(branch, under, o.Title())
+		head = under
+	}
+	fmt.Fprintf(w, "%s  %s\n", cells.FillRight(head, room), figures)
+	for _, detail := range o.Details {
+		w.paragraph(under, detail.String())
+	}
 }

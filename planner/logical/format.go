@@ -14,7 +14,7 @@ func Format(root Node) string {
 	var text strings.Builder
 	var write func(n Node, depth int)
 	write = func(n Node, depth int) {
-		fmt.Fprintf(&text, "%*s%s\n", 2*depth, "", strings.TrimSpace(describe(n)))
+		fmt.Fprintf(&text, "%*s%s\n", 2*depth, "", strings.ReplaceAll(strings.TrimSpace(describe(n)), "\n", `\n`))
 		for _, input := range n.Inputs() {
 			write(input, depth+1)
 		}

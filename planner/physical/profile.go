@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/joinsql/joinsql/internal/memory"
+	"github.com/joinsql/joinsql/types"
 )
 
 // Profile is what the operators of a query measured. Operators are added as their stage starts.
@@ -19,9 +20,64 @@ type NodeProfile struct {
 	Spilled atomic.Int64 // bytes written to disk
 	Memory  memory.Gauge
 
-	mu    sync.Mutex
-	notes []string
-	tasks []int64
+	// Only EXPLAIN ANALYZE measures these.
+	ByExecutor   []atomic.Int64 // Rows, by the executor that output them
+	Held, OnDisk int64          // of an Exchange: the bytes of its stage's rows, and those of them that were spilled
+	Holding      *NodeProfile   // of a stage's root: the time spent partitioning and storing its rows
+	Join         *JoinProfile
+
+	mu      sync.Mutex
+	notes   []string
+	tasks   []int64
+	filters map[*KeyFilter]FilterProfile
+}
+
+// JoinProfile is what a join saw of its inputs.
+type JoinProfile struct {
+	Sides  [2]SideProfile
+	Pairs  int64   // that matched; all of them only if the kind outputs pairs
+	Probed []int64 // rows, by executor
+	// Residual counts pairs with equal keys.
+	Residual FilterProfile
+}
+
+// SideProfile describes the rows that a join read from one input.
+type SideProfile struct {
+	Rows  int64
+	Nulls int64 // rows with a NULL in a key
+	// Matched is the rows that have a partner, or -1 where the join need not find them all.
+	Matched int64
+	Hot     []HotKey // the most frequent first
+}
+
+// HotKey is a frequent value of a join's keys.
+type HotKey struct {
+	Values []types.Value
+	Rows   int64 // at least
+}
+
+// FilterProfile is what a filter did.
+type FilterProfile struct {
+	Form            string // of a key filter, such as a bitmap
+	Tested, Removed int64
+}
+
+// AddFiltered counts what a key filter of a scan did, or its conditions if filter is nil.
+func (p *NodeProfile) AddFiltered(filter *KeyFilter, more FilterProfile) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.filters == nil {
+		p.filters = map[*KeyFilter]FilterProfile{}
+	}
+	sum := p.filters[filter]
+	p.filters[filter] = FilterProfile{more.Form, sum.Tested + more.Tested, sum.Removed + more.Removed}
+}
+
+// Filtered returns what AddFiltered has counted.
+func (p *NodeProfile) Filtered(filter *KeyFilter) FilterProfile {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.filters[filter]
 }
 
 // Note records, once, something that the operator decided or counted while it ran.

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/expr"
+	"github.com/joinsql/joinsql/internal/settings"
+	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/parser/ast"
+	"github.com/joinsql/joinsql/planner/explain"
+	"github.com/joinsql/joinsql/planner/joinspec"
+	"github.com/joinsql/joinsql/planner/logical"
+	"github.com/joinsql/joinsql/planner/physical"
+)
+
+const (
+	// A run is cut off at this multiple of the best time so far, but never before minCutOff.
+	cutOffFactor = 10
+	minCutOff    = time.Second
+	// A trial counts its best of so many runs, as far as they start within repeatWithin.
+	maxRepeats   = 3
+	repeatWithin = time.Second
+)
+
+// comparer runs one query in several ways.
+type comparer struct {
+	*statement
+	explain.Comparison
+	reference *digest
+	best      time.Duration
+	ran       *physical.Stage // by the latest run
+}
+
+// compare runs a query without its hints, as written, and under each strategy that one of its joins can use.
+func (s *statement) compare(n *ast.Explain, written *logical.Plan) (string, error) {
+	if n.Format == ast.ExplainHTML {
+		return "", sqlerr.Unsupported.At(n.Span, "EXPLAIN COMPARE has no HTML form; leave HTML out, or write JSON")
+	}
+	c, bare := &comparer{statement: s}, withoutHints(written)
+	c.MayDiffer = whyRowsMayDiffer(written)
+	// The first run warms the caches, gives the rows to check against, and is the one whose errors and warnings count.
+	if _, err := c.runOnce(bare, joinspec.Auto, &explain.Trial{}); err != nil {
+		return "", err
+	}
+	legal := explain.LegalStrategies(c.ran)
+	c.try(&explain.Trial{Name: "without hints"}, bare, joinspec.Auto)
+	if forced := s.forcedStrategy(); forced != joinspec.Auto || len(written.Hints)+len(written.Ignored) > 0 {
+		c.try(&explain.Trial{Name: "as written"}, written, forced)
+	}
+	for _, strategy := range legal {
+		c.try(&explain.Trial{Name: strategy.String(), Setting: joinspec.Strategies[strategy].Setting}, bare, strategy)
+	}
+	if err := s.ctx.Err(); err != nil {
+		return "", err
+	}
+	if n.Format == ast.ExplainJSON {
+		return explain.JSON(&c.Comparison)
+	}
+	return c.Text(), nil
+}
+
+func (s *statement) forcedStrategy() joinspec.Strategy {
+	for strategy, names := range joinspec.Strategies {
+		if names.Setting == settings.JoinStrategy.Get(s.settings) {
+			return joinspec.Strategy(strategy)
+		}
+	}
+	return joinspec.Auto
+}
+
+func withoutHints(plan *logical.Plan) *logical.Plan {
+	bare := *plan
+	bare.Hints, bare.Ignored = nil, nil
+	bare.Root = logical.Rewrite(plan.Root, func(n logical.Node) logical.Node {
+		if hinted, ok := n.(*logical.Hinted); ok {
+			return hinted.Input
+		}
+		return n
+	})
+	return &bare
+}
+
+// try adds a trial. One that fails or is cut off does not fail the statement.
+func (c *comparer) try(t *explain.Trial, plan *logical.Plan, forced joinspec.Strategy) {
+	c.Trials = append(c.Trials, t)
+	if t.Setting != "" { // its warnings would be about a plan that the user did not ask for
+		quiet := *c.request
+		quiet.Warn = nil
+		defer func(request *Request) { c.request = request }(c.request)
+		c.request = &quiet
+	}
+	for i, start := 0, time.Now(); i < maxRepeats && time.Since(start) < repeatWithin; i++ {
+		cutOff, err := c.runOnce(plan, forced, t)
+		if err != nil {
+			if t.Outcome == "" && cutOff > 0 {
+				t.Outcome, t.Elapsed = explain.CutOff, cutOff
+			} else if cutOff == 0 {
+				t.Outcome, t.Error = explain.Failed, err.Error()
+			}
+			return
+		}
+	}
+}
+
+// runOnce runs a plan, and adds what it measures to t. If it takes too long, the limit is returned with the error.
+func (c *comparer) runOnce(plan *logical.Plan, forced joinspec.Strategy, t *explain.Trial) (cutOff time.Duration, err error) {
+	defer func(ctx context.Context, values *settings.Values) { c.ctx, c.settings = ctx, values }(c.ctx, c.settings)
+	if c.settings, err = c.settings.With(settings.JoinStrategy.Name, joinspec.Strategies[forced].Setting); err != nil {
+		return 0, err
+	}
+	limit, start := max(minCutOff, cutOffFactor*c.best), time.Now()
+	if c.reference != nil {
+		var cancel context.CancelFunc
+		c.ctx, cancel = context.WithTimeout(c.ctx, limit)
+		defer cancel()
+	}
+	rows, memory, err := c.digest(plan, forced, t)
+	if err != nil && c.ctx.Err() != nil {
+		return limit, err
+	} else if err != nil {
+		return 0, err
+	}
+	elapsed := time.Since(start)
+	c.best, c.reference = min(cmp.Or(c.best, elapsed), elapsed), cmp.Or(c.reference, rows)
+	t.Elapsed, t.Memory, t.Rows = min(cmp.Or(t.Elapsed, elapsed), elapsed), max(t.Memory, memory), rows.rows
+	if outcome := rows.compare(c.reference); t.Outcome == "" || t.Outcome == explain.Same || outcome == explain.Different {
+		t.Outcome = outcome
+	}
+	return 0, nil
+}
+
+// digest runs a plan for the digest of its rows and its peak memory.
+func (c *comparer) digest(plan *logical.Plan, forced joinspec.Strategy, t *explain.Trial) (*digest, int64, error) {
+	q, err := c.optimize(plan)
+	if err != nil {
+		return nil, 0, err
+	}
+	var ran *pipeline.Query
+	parts := make([]digester, c.db.config.Executors)
+	_, err = c.runStages(q, false, func(query *pipeline.Query) pipeline.Emit {
+		ran = query
+		return digesting(parts)
+	})
+	c.ran = q.Result()
+	if t.SetPlan(c.ran, forced); err != nil {
+		return nil, 0, err
+	}
+	return sumOf(parts), ran.Memory.Peak(), nil
+}
+
+// whyRowsMayDiffer returns what in a query leaves its rows to the order in which they are computed, or "".
+func whyRowsMayDiffer(plan *logical.Plan) (why string) {
+	logical.Walk(plan.Root, func(n logical.Node) {
+		switch n := n.(type) {
+		case *logical.Limit:
+			why = cmp.Or(why, "LIMIT is free to choose among rows that no ORDER BY tells apart")
+		case *logical.Window:
+			why = cmp.Or(why, "a window function may take rows that tie in any order")
+		case *logical.Aggregate:
+			for _, call := range n.Calls {
+				if call.Func.OrderSensitive || call.Func.Combine == "" || call.Column.DataType.IsFloating() {
+					why = cmp.Or(why, "the result of "+call.Func.Name()+" may depend on the order of its input")
+				}
+			}
+		}
+		if slices.ContainsFunc(logical.Expressions(n), expr.IsVolatile) {
+			why = cmp.Or(why, "it calls a function such as rand")
+		}
+	})
+	return why
+}

@@ -1,0 +1,138 @@
+package explain
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+	"time"
+)
+
+// An operator is marked as slow if it took this share of all operators' time.
+const slowShare = 0.2
+
+//go:embed page.html
+var pageSource string
+
+// drawing is what page.html shows.
+type drawing struct {
+	*Document
+	Width, Height int
+	Cards         []*card // consumers first
+	Edges         []edge
+	Slow          []*card
+
+	offsets map[*Operator]int
+	rows    float64 // the most on any edge
+	time    time.Duration
+}
+
+type card struct {
+	*Operator
+	X, Y      int
+	TimeShare bar
+	Slow      bool
+	Executors []bar // of a join its input, and otherwise its output
+}
+
+type edge struct {
+	Path  string
+	Width float64
+	Label string
+	// The label stands on the side that the edge bends away from.
+	X, Y   int
+	Anchor string
+}
+
+// bar is a share of something.
+type bar struct {
+	Label, Text string
+	Percent     float64
+}
+
+func newBar(label, text string, part, whole int64) bar {
+	return bar{label, text, float64(1000*part/max(whole, 1)) / 10}
+}
+
+// HTML returns one page that draws the plan. It runs no script and loads nothing.
+func HTML(in Input) (string, error) {
+	page, err := template.New("page").Funcs(template.FuncMap{"duration": duration, "hotKeys": hotKeyBars}).Parse(pageSource)
+	if err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	err = page.Execute(&b, draw(Describe(in)))
+	return strings.TrimSpace(b.String()), err
+}
+
+func draw(doc *Document) *drawing {
+	d := &drawing{Document: doc, offsets: map[*Operator]int{}}
+	doc.Plan.walk(func(o *Operator) {
+		if d.rows = max(d.rows, o.rows()); o.Measured != nil {
+			d.time += o.Measured.Time
+		}
+	})
+	levels := arrange(doc.Plan, d.offsets)
+	left, right := levels.span()
+	d.Width, d.Height = right-left, len(levels)*(cardHeight+rowGap)-rowGap
+	d.place(doc.Plan, -left, 0)
+	return d
+}
+
+func (o *Operator) rows() float64 {
+	if o.Measured != nil {
+		return float64(o.Measured.Rows)
+	}
+	return o.Estimated
+}
+
+func (d *drawing) place(o *Operator, x, y int) {
+	c := &card{Operator: o, X: x, Y: y}
+	if d.Cards = append(d.Cards, c); o.Measured != nil {
+		spent, all := int64(o.Measured.Time), int64(d.time)
+		c.TimeShare, c.Executors = newBar("", percent(spent, all), spent, all), executorBars(o)
+		if c.Slow = c.TimeShare.Percent >= 100*slowShare; c.Slow {
+			d.Slow = append(d.Slow, c)
+		}
+	}
+	for i, input := range o.Inputs {
+		inputX, inputY := x+d.offsets[input], y+cardHeight+rowGap
+		d.connect(input, inputX+cardWidth/2, inputY, x+cardWidth*(i+1)/(len(o.Inputs)+1))
+		d.place(input, inputX, inputY)
+	}
+}
+
+// connect draws the edge from the top of an input up to its consumer.
+func (d *drawing) connect(input *Operator, x, y, toX int) {
+	width, middle := stroke(input.rows(), d.rows), y-rowGap/2
+	margin := int(width/2) + 6
+	e := edge{
+		Path:  fmt.Sprintf("M%d %d C%d %d %d %d %d %d", x, y, x, middle, toX, middle, toX, y-rowGap),
+		Width: width, X: x + margin, Y: y - 8, Anchor: "start", Label: about(input.Estimated),
+	}
+	if x < toX {
+		e.X, e.Anchor = x-margin, "end"
+	}
+	if input.Measured != nil {
+		e.Label = count(input.Measured.Rows)
+	}
+	d.Edges = append(d.Edges, e)
+}
+
+func executorBars(o *Operator) (bars []bar) {
+	rows := o.Measured.ByExecutor
+	if o.Join != nil && o.Join.Report != nil {
+		if rows = o.Join.Report.Dealt; rows == nil {
+			rows = o.Join.Report.Probed
+		}
+	}
+	for e, n := range rows {
+		bars = append(bars, newBar(fmt.Sprint("executor ", e), count(n), n, slices.Max(rows)))
+	}
+	return bars
+}
+
+func hotKeyBars(s Side) []bar {
+	return mapped(s.Hot, func(k HotKey) bar { return newBar(k.Value, percent(k.Rows, s.Rows), k.Rows, s.Rows) })
+}
