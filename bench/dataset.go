@@ -9,14 +9,19 @@ import (
 
 // dataset is a folder of generated tables, one file each.
 type dataset struct {
-	dir    string
-	tables map[string]string // paths by name
+	dir       string
+	tables    map[string]string // paths by name
+	warehouse string            // where joinsql made some of them, if it did
+}
+
+func (h *harness) folder(name string) string {
+	return filepath.Join(h.data, fmt.Sprintf("%s-%g", name, h.scale))
 }
 
 // dataset returns the data of that name at the chosen scale. If it is missing, generate
 // fills a folder that takes its place only when complete.
 func (h *harness) dataset(name string, generate func(dir string, scale float64) error) (dataset, error) {
-	d := dataset{filepath.Join(h.data, fmt.Sprintf("%s-%g", name, h.scale)), map[string]string{}}
+	d := dataset{dir: h.folder(name), tables: map[string]string{}}
 	err := createOnce(d.dir, func(draft string) error {
 		fmt.Fprintln(os.Stderr, "making", d.dir)
 		if err := os.Mkdir(draft, 0o755); err != nil {
@@ -36,35 +41,21 @@ func (h *harness) dataset(name string, generate func(dir string, scale float64) 
 	return d, err
 }
 
-// derived returns a dataset of one file, which DuckDB writes from a query in the format
-// that the file's name implies.
-func (h *harness) derived(name, file, query string) (dataset, error) {
-	return h.dataset(name, func(dir string, _ float64) error {
-		return execDuckDB("COPY (" + query + ") TO " + quote(filepath.Join(dir, file)))
-	})
-}
-
-// bucketCount is the number of buckets of every bucketed table.
-const bucketCount = 32
-
-// bucketed returns a warehouse in which joinsql has bucketed and sorted each table on a column.
-func (h *harness) bucketed(name string, tables map[string]string, column string) (string, error) {
-	d, err := h.dataset(name, func(dir string, _ float64) error {
-		for table, path := range tables {
-			create := fmt.Sprintf("CREATE TABLE %s USING parquet CLUSTERED BY (%s) SORTED BY (%[2]s) INTO %d BUCKETS AS SELECT * FROM plain",
-				table, column, bucketCount)
-			ample := resources{executors: h.executors, timeout: h.timeout}
-			if _, _, err := h.runJoinSQL(job{create, map[string]string{"plain": path}, dir}, ample); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return d.dir, err
-}
-
 // scaled returns a number of rows at the chosen scale.
 func (h *harness) scaled(rows int) int { return max(1, int(float64(rows)*h.scale)) }
+
+// job returns a query on the named tables as joinsql runs it: those of a warehouse are not
+// named as files, which would hide their buckets.
+func (d dataset) job(sql string, names []string) job {
+	j := job{sql: sql, tables: d.only(names)}
+	for name, path := range j.tables {
+		if filepath.Dir(path) == d.warehouse {
+			j.warehouse = d.warehouse
+			delete(j.tables, name)
+		}
+	}
+	return j
+}
 
 // only returns the named tables.
 func (d dataset) only(names []string) map[string]string {

@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,9 +49,35 @@ func (h *harness) duckDBSetup(tables map[string]string, threads int) string {
 	fmt.Fprintf(&script, `SET threads = %d; SET temp_directory = %s; SET parquet_metadata_cache = true;
 		SET default_null_order = 'nulls_first_on_asc_last_on_desc';`, threads, quote(filepath.Join(h.scratch, "spill")))
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		fmt.Fprintf(&script, `CREATE VIEW "%s" AS FROM %s;`, strings.ReplaceAll(name, `"`, `""`), quote(tables[name]))
+		fmt.Fprintf(&script, `CREATE VIEW "%s" AS FROM %s;`, strings.ReplaceAll(name, `"`, `""`), duckDBSource(tables[name]))
 	}
 	return script.String()
+}
+
+// duckDBSource names a file, or the Parquet files of a folder, in a FROM clause.
+func duckDBSource(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "*.parquet")
+	}
+	return quote(path)
+}
+
+// withoutCostlyViews puts the paths of text files and folders into the SQL itself. Behind a view,
+// DuckDB would infer their schema or list their files twice.
+func (j job) withoutCostlyViews() job {
+	j.tables = maps.Clone(j.tables)
+	for name, path := range j.tables {
+		if filepath.Ext(path) != ".parquet" {
+			j.sql = word(name).ReplaceAllLiteralString(j.sql, duckDBSource(path))
+			delete(j.tables, name)
+		}
+	}
+	return j
+}
+
+// word matches a whole name in SQL.
+func word(name string) *regexp.Regexp {
+	return regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`)
 }
 
 // quote writes s as a DuckDB string literal.

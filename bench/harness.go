@@ -60,12 +60,9 @@ func (h *harness) product() (string, error) {
 	return h.build("../cmd/joinsql")
 }
 
-// runJoinSQL runs a job in a new joinsql process and returns its CSV output.
-func (h *harness) runJoinSQL(j job, r resources) (string, usage, error) {
+// joinSQLCommand returns the command line that prints a job's result as CSV.
+func (h *harness) joinSQLCommand(j job, r resources) ([]string, error) {
 	program, err := h.product()
-	if err != nil {
-		return "", usage{}, err
-	}
 	argv := []string{program, "--warehouse", cmp.Or(j.warehouse, ":memory:"), "--format", "csv", "--executors", strconv.Itoa(r.executors)}
 	if r.memory != "" {
 		argv = append(argv, "--memory", r.memory)
@@ -76,7 +73,16 @@ func (h *harness) runJoinSQL(j job, r resources) (string, usage, error) {
 	for _, name := range slices.Sorted(maps.Keys(j.tables)) {
 		argv = append(argv, name+"="+j.tables[name])
 	}
-	return h.measure(append(argv, "-e", j.sql), r.timeout)
+	return append(argv, "-e", j.sql), err
+}
+
+// runJoinSQL runs a job in a new joinsql process and returns its CSV output.
+func (h *harness) runJoinSQL(j job, r resources) (string, usage, error) {
+	argv, err := h.joinSQLCommand(j, r)
+	if err != nil {
+		return "", usage{}, err
+	}
+	return h.measure(argv, r.timeout)
 }
 
 // checkJoinSQL runs a job in a new joinsql process and fails unless key allows its result.
@@ -85,14 +91,18 @@ func (h *harness) checkJoinSQL(j job, r resources, key answer.Key) (usage, error
 	if err != nil {
 		return used, err
 	}
+	return used, checkCSV(output, key)
+}
+
+func checkCSV(output string, key answer.Key) error {
 	rows, err := answer.ParseCSV(output)
 	if err == nil {
 		err = key.Check(rows)
 	}
 	if err != nil {
-		return used, fmt.Errorf("wrong answer: %w", err)
+		return fmt.Errorf("wrong answer: %w", err)
 	}
-	return used, nil
+	return nil
 }
 
 // runDuckDB runs a job in a new DuckDB process.
@@ -101,6 +111,7 @@ func (h *harness) runDuckDB(j job, r resources) (usage, error) {
 	if err != nil {
 		return usage{}, err
 	}
+	j = j.withoutCostlyViews()
 	setup := h.duckDBSetup(j.tables, r.executors)
 	if r.memory != "" {
 		setup += "SET memory_limit = " + quote(r.memory) + ";"
@@ -118,46 +129,54 @@ var errCutOff = errors.New("cut off")
 const cutOffStatus = 124
 
 // measure runs a command line under the measure command and returns its standard output.
-func (h *harness) measure(argv []string, timeout time.Duration) (output string, used usage, err error) {
+func (h *harness) measure(argv []string, timeout time.Duration) (string, usage, error) {
+	var stdout strings.Builder
+	used, err := h.measureInto(&stdout, argv, timeout)
+	return stdout.String(), used, err
+}
+
+func (h *harness) measureInto(stdout io.Writer, argv []string, timeout time.Duration) (used usage, err error) {
 	launcher, err := h.build("./measure")
 	if err != nil {
-		return "", used, err
+		return used, err
 	}
 	report, err := os.Create(filepath.Join(h.scratch, "usage"))
 	if err != nil {
-		return "", used, err
+		return used, err
 	}
 	defer report.Close()
 
-	var stdout, stderr strings.Builder
+	var stderr strings.Builder
 	cmd := exec.Command(launcher, append([]string{timeout.String()}, argv...)...)
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = &stdout, &stderr, []*os.File{report}
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = stdout, &stderr, []*os.File{report}
 	if err := cmd.Run(); err != nil {
 		if cmd.ProcessState.ExitCode() == cutOffStatus {
 			err = fmt.Errorf("%w after %s", errCutOff, timeout)
 		} else if stderr.Len() > 0 {
 			err = fmt.Errorf("%.2000s", strings.TrimSpace(stderr.String()))
 		}
-		return "", used, err
+		return used, err
 	}
 	if _, err := report.Seek(0, io.SeekStart); err != nil {
-		return "", used, err
+		return used, err
 	}
 	_, err = fmt.Fscan(report, &used.wall, &used.cpu, &used.peakBytes)
-	return stdout.String(), used, err
+	return used, err
 }
 
 // buildError is a failure that no later query can escape.
 type buildError struct{ error }
 
 // build compiles a command of this checkout without cgo, once, and returns the binary's path.
-func (h *harness) build(dir string) (string, error) {
+func (h *harness) build(dir string) (string, error) { return h.buildWith(dir, "CGO_ENABLED=0") }
+
+func (h *harness) buildWith(dir, variable string, flags ...string) (string, error) {
 	binary := filepath.Join(h.scratch, filepath.Base(dir))
 	if exists(binary) {
 		return binary, nil
 	}
-	cmd := exec.Command("go", "build", "-C", dir, "-o", binary)
-	cmd.Dir, cmd.Env = sourceDir(), append(os.Environ(), "CGO_ENABLED=0")
+	cmd := exec.Command("go", append([]string{"build", "-C", dir, "-o", binary}, flags...)...)
+	cmd.Dir, cmd.Env = sourceDir(), append(os.Environ(), variable)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", buildError{fmt.Errorf("building %s: %w\n%s", dir, err, bytes.TrimSpace(output))}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"path/filepath"
@@ -17,9 +18,9 @@ var (
 
 // logjoin joins a click log with reference tables of every size.
 var logjoin = suite{
-	name:     "logjoin",
-	generate: generateLogjoin,
-	queries:  func() ([]query, error) { return namedQueries(logjoinQueries), nil },
+	name:    "logjoin",
+	data:    generatedBy("logjoin", generateLogjoin),
+	queries: func() ([]query, error) { return namedQueries(logjoinQueries), nil },
 }
 
 var copyTarget = regexp.MustCompile(`'\w+\.parquet'`)
@@ -32,12 +33,13 @@ func generateLogjoin(dir string, scale float64) error {
 }
 
 // namedQueries splits a script, meant for both engines, at its "-- name: NAME" lines.
+// Where the dialects differ, DuckDB's text follows joinsql's after a line "-- duckdb:".
 func namedQueries(script string) []query {
 	var queries []query
 	for _, part := range strings.Split(script, "-- name: ")[1:] {
 		name, text, _ := strings.Cut(part, "\n")
-		text = strings.TrimSpace(text)
-		queries = append(queries, query{name: name, joinsql: text, duckdb: text})
+		ours, theirs, _ := strings.Cut(text, "-- duckdb:")
+		queries = append(queries, query{name: name, joinsql: strings.TrimSpace(ours), duckdb: strings.TrimSpace(cmp.Or(theirs, ours))})
 	}
 	return queries
 }

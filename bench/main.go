@@ -24,10 +24,21 @@ import (
 // experiments are what the command line can name. Each lives in a file of its own and
 // builds on harness, dataset and table.
 var experiments = map[string]func(*harness) error{
-	"logjoin": logjoin.run,
-	"paper":   paper,
-	"tpch":    tpch.run,
-	"tpcds":   tpcds.run,
+	"differential": differential,
+	"logjoin":      logjoin.run,
+	"wide":         wide.run,
+	"formats":      formats.run,
+	"orc":          orc.run,
+	"buckets":      buckets.run,
+	"write":        writes.run,
+	"output":       outputs.run,
+	"limits":       limits.run,
+	"scaling":      scaling.run,
+	"misestimate":  misestimate.run,
+	"balance":      balance.run,
+	"paper":        paper,
+	"tpch":         tpch.run,
+	"tpcds":        tpcds.run,
 }
 
 type options struct {
@@ -38,6 +49,7 @@ type options struct {
 	runs        int
 	check       bool
 	prepare     bool
+	sparkSQL    string
 	quick       bool
 	csv         string
 	dumpQueries string
@@ -87,7 +99,7 @@ func parseArgs(args []string) (options, []string, error) {
 	flags.StringVar(&o.joinsql, "joinsql", "", "the binary to measure (default: built from this checkout)")
 	flags.StringVar(&o.data, "data", filepath.Join(sourceDir(), "data"), "the folder of generated files")
 	flags.Float64Var(&o.scale, "scale", 1, "the scale factor")
-	query := flags.String("query", ".*", "only the queries whose whole name matches this regular expression, such as 'q01|q1.'")
+	query := flags.String("query", ".*", "only the queries, rows or cells whose whole name matches this regular expression, such as 'q01|q1.'")
 	flags.IntVar(&o.runs, "runs", 3, "runs per engine and query, of which the fastest counts")
 	flags.IntVar(&o.executors, "executors", runtime.GOMAXPROCS(0), "threads for each engine")
 	flags.StringVar(&o.memory, "memory", "", "a memory limit for each engine, such as 512MB")
@@ -95,6 +107,7 @@ func parseArgs(args []string) (options, []string, error) {
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "the longest a run may take")
 	flags.BoolVar(&o.check, "check", false, "check answers only: run joinsql once and do not time DuckDB")
 	flags.BoolVar(&o.prepare, "prepare", false, "only make the data and the answer keys")
+	flags.StringVar(&o.sparkSQL, "spark-sql", "", "the `PATH` of Spark's spark-sql, to make the files that Spark writes")
 	flags.BoolVar(&o.quick, "quick", false, "paper: only a third of the grid")
 	flags.StringVar(&o.csv, "csv", "", "add the results to this `FILE`, and draw all that it holds as an SVG chart beside it")
 	flags.StringVar(&o.dumpQueries, "dump-queries", "", "only write joinsql's query texts, as `DIR`/SUITE/QUERY.sql")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/joinsql/joinsql/bench/answer"
 )
@@ -35,7 +34,7 @@ func (c cell) size() string {
 // logName is shared by the cells that read the same rows.
 func (c cell) logName() string { return fmt.Sprintf("%s-%g-%s", c.size(), c.percent, c.keys) }
 
-func (c cell) String() string { return strings.Join([]string{c.logName(), c.memory, c.layout}, "-") }
+func (c cell) String() string { return dashed(c.logName(), c.memory, c.layout) }
 
 func (c cell) strategies() []strategy {
 	if c.layout == "bucketed" {
@@ -95,12 +94,11 @@ func (h *harness) resourcesOf(c cell) resources {
 // prepareCell makes a cell's data and answer key, if they are missing.
 func (h *harness) prepareCell(c cell) (job, answer.Key, error) {
 	rows := h.scaled(c.rows)
-	reference, err := h.derived("paper/reference-"+c.size(), "reference.parquet", fmt.Sprintf(
-		"SELECT (hash(i) >> 1)::BIGINT AS id, md5(i::VARCHAR)[:17 + i %% 16] AS payload FROM range(%d) t(i)", rows))
+	reference, err := h.derived("paper/reference-"+c.size(), nil, "reference.parquet", referenceQuery(rows))
 	if err != nil {
 		return job{}, answer.Key{}, err
 	}
-	data, err := h.derived("paper/log-"+c.logName(), "log.parquet", c.logQuery(h.scaled(paperLogRows), rows))
+	data, err := h.derived("paper/log-"+c.logName(), nil, "log.parquet", c.logQuery(h.scaled(paperLogRows), rows))
 	if err != nil {
 		return job{}, answer.Key{}, err
 	}
@@ -109,8 +107,13 @@ func (h *harness) prepareCell(c cell) (job, answer.Key, error) {
 	if err != nil || c.layout == "plain" {
 		return job{sql: paperQuery, tables: data.tables}, want.Key, err
 	}
-	warehouse, err := h.bucketed("paper/bucketed-"+c.logName(), data.tables, "id")
-	return job{sql: paperQuery, warehouse: warehouse}, want.Key, err
+	buckets, err := h.bucketed("paper/bucketed-"+c.logName(), data.tables, "id")
+	return job{sql: paperQuery, warehouse: buckets.warehouse}, want.Key, err
+}
+
+// referenceQuery generates sparse 64-bit keys, each with a payload of 17 to 32 characters.
+func referenceQuery(rows int) string {
+	return fmt.Sprintf("SELECT (hash(i) >> 1)::BIGINT AS id, md5(i::VARCHAR)[:17 + i %% 16] AS payload FROM range(%d) t(i)", rows)
 }
 
 // logQuery generates the log. The keys that it refers to are spread evenly over the reference

@@ -11,9 +11,15 @@ import (
 
 // suite is an experiment that puts the same queries to both engines.
 type suite struct {
-	name     string
-	generate func(dir string, scale float64) error
-	queries  func() ([]query, error)
+	name string
+	// data returns at least the tables that the queries read.
+	data    func(*harness, []query) (dataset, error)
+	queries func() ([]query, error)
+}
+
+// generatedBy is the data of a suite that makes all its tables at once.
+func generatedBy(name string, generate func(dir string, scale float64) error) func(*harness, []query) (dataset, error) {
+	return func(h *harness, _ []query) (dataset, error) { return h.dataset(name, generate) }
 }
 
 type query struct {
@@ -28,14 +34,14 @@ func (s suite) run(h *harness) error {
 	if err != nil {
 		return err
 	}
-	queries = slices.DeleteFunc(queries, func(q query) bool { return !h.query.MatchString(q.name) })
+	queries = slices.DeleteFunc(queries, func(q query) bool { return !h.query.MatchString(q.name) || h.lacksSpark(q.joinsql) })
 	if len(queries) == 0 {
 		return fmt.Errorf("%s: no query's name matches --query", s.name)
 	}
 	if h.dumpQueries != "" {
 		return dumpQueries(filepath.Join(h.dumpQueries, s.name), queries)
 	}
-	data, err := h.dataset(s.name, s.generate)
+	data, err := s.data(h, queries)
 	if err != nil {
 		return err
 	}
@@ -50,11 +56,15 @@ func (s suite) run(h *harness) error {
 	return s.compare(h, data, queries)
 }
 
+var suiteHeader = []string{"suite", "scale", "query",
+	"joinsql_seconds", "joinsql_cpu_seconds", "joinsql_peak_mb", "duckdb_seconds", "duckdb_cpu_seconds", "duckdb_peak_mb"}
+
 // compare prints a row for each query as it ends, and returns the failures together.
 func (s suite) compare(h *harness, data dataset, queries []query) error {
 	longest := slices.MaxFunc(queries, func(a, b query) int { return len(a.name) - len(b.name) })
 	fmt.Printf("\n%s, scale %g, %d executors, memory %s\n\n", s.name, h.scale, h.executors, cmp.Or(h.memory, "unlimited"))
 	report := newReport(os.Stdout, len(longest.name), !h.check)
+	charted := h.csv != "" && !h.check
 	var failures []error
 	for _, q := range queries {
 		result, err := h.race(data, q)
@@ -67,8 +77,15 @@ func (s suite) compare(h *harness, data dataset, queries []query) error {
 			continue
 		}
 		report.add(q.name, result)
+		if charted {
+			record := slices.Concat([]string{s.name, fmt.Sprint(h.scale), q.name}, result.joinsql.figures(), result.duckdb.figures())
+			failures = append(failures, appendCSV(h.csv, suiteHeader, record))
+		}
 	}
 	report.finish()
+	if charted {
+		failures = append(failures, h.drawChart(h.csv))
+	}
 	return errors.Join(failures...)
 }
 
@@ -79,9 +96,8 @@ func (h *harness) race(data dataset, q query) (result, error) {
 	if err != nil {
 		return best, err
 	}
-	tables := data.only(want.Tables)
 	for range h.runs {
-		used, err := h.checkJoinSQL(job{sql: q.joinsql, tables: tables}, h.resources, want.Key)
+		used, err := h.checkJoinSQL(data.job(q.joinsql, want.Tables), h.resources, want.Key)
 		if err != nil {
 			return best, err
 		}
@@ -89,7 +105,7 @@ func (h *harness) race(data dataset, q query) (result, error) {
 		if h.check {
 			break
 		}
-		if used, err = h.runDuckDB(job{sql: q.duckdb, tables: tables}, h.resources); err != nil {
+		if used, err = h.runDuckDB(job{sql: q.duckdb, tables: data.only(want.Tables)}, h.resources); err != nil {
 			return best, err
 		}
 		best.duckdb.keepFastest(used)

@@ -16,9 +16,9 @@ var (
 
 func tpcSuite(name, generator string) suite {
 	return suite{
-		name:     name,
-		generate: func(dir string, scale float64) error { return generateTPC(generator, dir, scale) },
-		queries:  func() ([]query, error) { return tpcQueries(name) },
+		name:    name,
+		data:    generatedBy(name, func(dir string, scale float64) error { return generateTPC(generator, dir, scale) }),
+		queries: func() ([]query, error) { return tpcQueries(name) },
 	}
 }
 

@@ -157,12 +157,12 @@ func newPanel(title string) *plot.Plot {
 	return p
 }
 
-// logTicks labels 1, 2 and 5 times each power of ten.
-func logTicks(unit string) plot.Ticker {
+// logTicks labels some multiples of each power of ten.
+func logTicks(unit string, digits ...int) plot.Ticker {
 	return plot.TickerFunc(func(low, high float64) []plot.Tick {
 		var ticks []plot.Tick
 		for exponent := -3; exponent <= 3; exponent++ {
-			for _, digit := range []int{1, 2, 5} {
+			for _, digit := range digits {
 				value, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", digit, exponent), 64)
 				if low <= value && value <= high {
 					ticks = append(ticks, plot.Tick{Value: value, Label: fmt.Sprint(value, unit)})

@@ -100,7 +100,7 @@ func paperPanel(records []record) (*plot.Plot, error) {
 	}
 	p.X.Min, p.X.Max = -1.1, 2.1
 	p.X.Tick.Marker = plot.ConstantTicks{{Value: -1, Label: "0.1%"}, {Value: 0, Label: "1%"}, {Value: 1, Label: "10%"}, {Value: 2, Label: "all"}}
-	p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, logTicks(" s")
+	p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, logTicks(" s", 1, 2, 5)
 	return p, nil
 }
 

@@ -24,7 +24,7 @@ func suiteFigure(records []record) (figure, error) {
 		}
 		panels = append(panels, p)
 	}
-	tiles := draw.Tiles{Cols: 1, Rows: len(panels), PadY: 16}
+	tiles := draw.Tiles{Cols: 1, Rows: len(panels), PadY: 16, PadLeft: 20}
 	return figure{suiteHeight * vg.Length(len(panels)), func(c draw.Canvas) {
 		for i, p := range panels {
 			p.Draw(tiles.At(c, 0, i))
@@ -63,7 +63,7 @@ func suitePanel(records []record) (*plot.Plot, error) {
 	if len(records) > 50 {
 		label.Rotation, label.Font.Size = math.Pi/2, 7
 	}
-	p.Y.Min, p.Y.Max = min(p.Y.Min, 0.5), max(p.Y.Max, 2)
-	p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, logTicks("×")
+	p.Y.Min, p.Y.Max = p.Y.Min/1.05, max(p.Y.Max, 2)*1.05
+	p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, logTicks("×", 1, 2, 3, 5)
 	return p, nil
 }
