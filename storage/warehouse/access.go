@@ -80,7 +80,7 @@ func (a *Access) leave() (garbage []string) {
 	if ok, _ := alone.TryLock(); !ok {
 		return nil
 	}
-	defer alone.Unlock()
+	defer func() { _ = alone.Unlock() }()
 	_ = w.locked(false, func() error { // on failure nothing is removed
 		folders, _ := os.ReadDir(w.meta(workFolder))
 		for _, folder := range folders {
