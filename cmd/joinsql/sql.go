@@ -22,7 +22,7 @@ const sqlUsage = `Usage:
   joinsql [flags] [TABLE...]      the REPL on a terminal; otherwise runs -e, -f or standard input
   joinsql test [flags] PATH...    runs sqllogictest files, or folders of them
 
-A TABLE is a file or a folder of files, as PATH or NAME=PATH.
+A TABLE is a file or a folder of files, as PATH or NAME=PATH. NAME=- is standard input.
 `
 
 // sqlCommand runs scripts or the REPL.
@@ -89,6 +89,9 @@ func (c *sqlCommand) run(args []string, std stdio) (err error) {
 			return usageError{err}
 		}
 	}
+	if err := c.checkStandardInput(flags.Args()); err != nil {
+		return usageError{err}
+	}
 	interactive := c.scripts == nil && shell.IsTerminal(std.in)
 	if c.scripts == nil && !interactive {
 		text, err := io.ReadAll(std.in)
@@ -97,24 +100,46 @@ func (c *sqlCommand) run(args []string, std stdio) (err error) {
 		}
 		c.scripts = []script{{text: string(text)}}
 	}
-	if err := c.runScripts(db, sh, flags.Args()); err != nil || !interactive {
+	if err := c.runScripts(db, sh, flags.Args(), std.in); err != nil || !interactive {
 		return err
 	}
 	return sh.Interact(context.Background(), version()+". End a statement with a semicolon. Type .help for more.")
 }
 
-func (c *sqlCommand) runScripts(db *engine.Database, sh *shell.Shell, tables []string) error {
+func (c *sqlCommand) runScripts(db *engine.Database, sh *shell.Shell, tables []string, in io.Reader) (err error) {
 	ctx, stop := interruptible()
 	defer stop()
 	for _, argument := range tables {
-		name, path := tableArgument(argument)
-		if err := db.Attach(ctx, name, path); err != nil {
+		if name, path := tableArgument(argument); path == standardInput {
+			err = db.AttachStream(ctx, name, in)
+		} else {
+			err = db.Attach(ctx, name, path)
+		}
+		if err != nil && ctx.Err() != nil {
+			return err
+		} else if err != nil {
 			return usageError{err}
 		}
 	}
 	for _, s := range append(c.first, c.scripts...) {
 		if err := sh.RunScript(ctx, s.name, s.text); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// standardInput is the PATH that stands for it.
+const standardInput = "-"
+
+// checkStandardInput refuses a call that needs standard input for two things.
+func (c *sqlCommand) checkStandardInput(tables []string) error {
+	taken := c.scripts == nil
+	for _, argument := range tables {
+		if name, path := tableArgument(argument); path == standardInput && (taken || name == path) {
+			return errors.New("standard input can be one table, as NAME=-, and the statements must then come from -e or -f")
+		} else if path == standardInput {
+			taken = true
 		}
 	}
 	return nil

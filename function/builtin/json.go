@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/function/cast"
 	"github.com/joinsql/joinsql/function/jsontext"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/types"
@@ -178,25 +179,18 @@ type jsonOptions struct {
 
 // readJSONOptions reads the one argument that there may be.
 func readJSONOptions(env *function.Env, args []function.Arg) (options jsonOptions, err error) {
-	options.Zone, options.Patterns = env.Zone, map[types.Kind]string{}
-	if len(args) == 0 {
-		return options, nil
+	var pairs []types.Value
+	if len(args) > 0 {
+		if args[0].Const == nil || args[0].Type.Kind != types.KindMap {
+			return options, optionsNotMap.New("the options must be a constant map, such as map('mode', 'FAILFAST')")
+		}
+		pairs = args[0].Const.Items()
 	}
-	if args[0].Const == nil || args[0].Type.Kind != types.KindMap {
-		return options, optionsNotMap.New("the options must be a constant map, such as map('mode', 'FAILFAST')")
-	}
-	for pair := range slices.Chunk(args[0].Const.Items(), 2) {
+	notation := map[string]string{}
+	for pair := range slices.Chunk(pairs, 2) {
 		switch name, value := strings.ToLower(pair[0].String()), pair[1].String(); {
-		case name == "dateformat":
-			options.Patterns[types.KindDate] = value
-		case name == "timestampformat":
-			options.Patterns[types.KindTimestamp] = value
-		case name == "timestampntzformat":
-			options.Patterns[types.KindTimestampNTZ] = value
-		case name == "timezone":
-			if options.Zone, err = types.LoadZone(value); err != nil {
-				return options, err
-			}
+		case name == "dateformat" || name == "timestampformat" || name == "timestampntzformat" || name == "timezone":
+			notation[name] = value
 		case name == "ignorenullfields":
 			options.KeepNullFields = strings.EqualFold(value, "false")
 		case name == "mode" && (strings.EqualFold(value, "failfast") || strings.EqualFold(value, "permissive")):
@@ -205,7 +199,10 @@ func readJSONOptions(env *function.Env, args []function.Arg) (options jsonOption
 			return options, sqlerr.Unsupported.New("the JSON option %s = %s is not supported", pair[0].Abridged(), pair[1].Abridged())
 		}
 	}
-	return options, nil
+	if options.Notation, err = cast.NewNotation(notation, env.Zone); err == nil {
+		options.Style = cast.ISOMillis
+	}
+	return options, err
 }
 
 func resolveFromJSON(env *function.Env, args []function.Arg) (sig function.Signature, err error) {
@@ -272,10 +269,7 @@ func toJSONKernel(call *function.Call) (function.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	encode, err := jsontext.NewEncoder(call.Args[0].Type, options.Options)
-	if err != nil {
-		return nil, err
-	}
+	encode := jsontext.NewEncoder(call.Args[0].Type, options.Options)
 	return appending(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		return encode(dst, args[0], row), nil
 	})(call)

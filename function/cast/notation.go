@@ -14,8 +14,19 @@ type Parser func(text []byte, v *vector.Vector, i int) bool
 // Notation is how CSV and JSON spell values that are not nested: as casts do, except for times.
 type Notation struct {
 	Zone     *types.Zone
+	Style    TimestampStyle
 	patterns map[types.Kind]timePattern
 }
+
+// TimestampStyle is how a timestamp is written when no option gives a pattern.
+type TimestampStyle uint8
+
+// The styles.
+const (
+	ISOExact  TimestampStyle = iota // ISO 8601, to the millisecond unless it has microseconds
+	ISOMillis                       // ISO 8601, to the millisecond
+	AsCast
+)
 
 type timePattern struct {
 	parser    *datepattern.Parser
@@ -119,8 +130,7 @@ func storing[T vector.Element](parse func([]byte) (T, bool)) Parser {
 	}
 }
 
-// Formatter returns the formatter of a type that is not nested. Without a pattern a
-// timestamp is in the form of ISO 8601, to the millisecond unless it has microseconds.
+// Formatter returns the formatter of a type that is not nested.
 func (n *Notation) Formatter(t types.Type) Formatter {
 	pattern := n.patterns[t.Kind].formatter
 	switch {
@@ -130,17 +140,19 @@ func (n *Notation) Formatter(t types.Type) Formatter {
 		}
 	case pattern != nil:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return pattern.Append(dst, v.Int(i)) }
-	case t.Kind != types.KindTimestamp && t.Kind != types.KindTimestampNTZ:
+	case n.Style == AsCast || t.Kind != types.KindTimestamp && t.Kind != types.KindTimestampNTZ:
 		return NewFormatter(t, n.Zone)
 	}
 	offset := ""
-	if t.Kind == types.KindTimestamp {
-		offset = "XXXXX"
+	if t.Kind == types.KindTimestamp && n.Style == ISOMillis {
+		offset = "XXX"
+	} else if t.Kind == types.KindTimestamp {
+		offset = "XXXXX" // old offsets have seconds
 	}
 	millis, _ := datepattern.NewFormatter("yyyy-MM-dd'T'HH:mm:ss.SSS"+offset, n.Zone.For(t)) // the patterns are valid
 	micros, _ := datepattern.NewFormatter("yyyy-MM-dd'T'HH:mm:ss.SSSSSS"+offset, n.Zone.For(t))
 	return func(dst []byte, v *vector.Vector, i int) []byte {
-		if v.Int(i)%1000 == 0 {
+		if n.Style == ISOMillis || v.Int(i)%1000 == 0 {
 			return millis.Append(dst, v.Int(i))
 		}
 		return micros.Append(dst, v.Int(i))

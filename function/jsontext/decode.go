@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"math"
 
-	"github.com/joinsql/joinsql/function/datepattern"
+	"github.com/joinsql/joinsql/function/cast"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
@@ -13,11 +13,13 @@ import (
 
 // Options says how values are written.
 type Options struct {
-	Zone *types.Zone
-	// Patterns holds the patterns that replace the default ones for DATE, TIMESTAMP and TIMESTAMP_NTZ.
-	Patterns map[types.Kind]string
+	*cast.Notation
 	// KeepNullFields makes an Encoder write the fields of structs that are NULL.
 	KeepNullFields bool
+	// Verbatim makes a value that is not a string, when read as a STRING, keep its spelling.
+	Verbatim bool
+	// FoldCase lets a member stand for a field whose name differs in letter case, if none has the very name.
+	FoldCase bool
 }
 
 // Decoder reads documents into vectors of one nested type.
@@ -34,7 +36,7 @@ type reader func(out *vector.Vector, row int) bool
 
 // NewDecoder returns a decoder for a STRUCT, ARRAY or MAP.
 func NewDecoder(t types.Type, options Options) (d *Decoder, err error) {
-	d = &Decoder{options: options}
+	d = &Decoder{options: options, scanner: Scanner{NonFinite: true}}
 	if d.root, err = d.reader(t); err != nil || t.Kind != types.KindArray || t.Element().Kind != types.KindStruct {
 		return d, err
 	}
@@ -44,9 +46,17 @@ func NewDecoder(t types.Type, options Options) (d *Decoder, err error) {
 		if d.scanner.Peek() != '{' {
 			return array(out, row)
 		}
-		return element(out.Children()[0], addElement(out, row))
+		return element(out.Children()[0], out.AddElement(row))
 	}
 	return d, err
+}
+
+// NewParser returns a parser of values of any type, which are not null.
+func NewParser(t types.Type, options Options) (cast.Parser, error) {
+	d := &Decoder{options: options, scanner: Scanner{NonFinite: true}}
+	var err error
+	d.root, err = d.reader(t)
+	return d.Decode, err
 }
 
 // Decode fills a row that is as Reset left it, and reports whether the whole
@@ -97,23 +107,28 @@ func (d *Decoder) reader(t types.Type) (reader, error) {
 	if t.Kind == types.KindStruct {
 		return d.structReader(t.Fields, children), nil
 	}
-	return d.listReader(t.Kind, children[len(children)-1]), nil
+	var key cast.Parser
+	if t.Kind == types.KindMap {
+		if t.Key().IsNested() || t.Key().Kind == types.KindBinary {
+			return nil, sqlerr.Unsupported.New("JSON cannot hold a map with keys of type %s", t.Key().SQL())
+		}
+		key = cast.NewParser(t.Key(), d.options.Zone)
+	}
+	return d.listReader(key, children[len(children)-1]), nil
 }
 
 func (d *Decoder) structReader(fields []types.Field, readers []reader) reader {
-	s, seen, positions := &d.scanner, make([]bool, len(fields)), map[string]int{}
-	for i, f := range fields {
-		positions[f.Name] = i
-	}
+	s, seen, keys := &d.scanner, make([]bool, len(fields)), NewKeys(fields, d.options.FoldCase)
 	return func(out *vector.Vector, row int) bool {
 		if s.Peek() != '{' {
 			s.Skip()
 			return false
 		}
 		clear(seen)
+		keys.Begin()
 		for more := s.Enter(); more; more = s.More('}') {
-			i, wanted := positions[string(s.Key())]
-			if !wanted {
+			i, exact := keys.Field(s)
+			if i < 0 || !exact && seen[i] {
 				s.Skip()
 				continue
 			}
@@ -132,20 +147,10 @@ func (d *Decoder) structReader(fields []types.Field, readers []reader) reader {
 	}
 }
 
-// addElement lengthens the row of a list that is being read, and returns the position of the new element.
-func addElement(list *vector.Vector, row int) int {
-	span, at := &vector.Values[vector.Span](list)[row], list.Children()[0].Len()
-	for _, child := range list.Children() {
-		child.Resize(at + 1)
-	}
-	span.Length++
-	span.Offset = int32(at) + 1 - span.Length
-	return at
-}
-
-func (d *Decoder) listReader(kind types.Kind, element reader) reader {
+// listReader reads an array, or a map if there is a parser of keys.
+func (d *Decoder) listReader(key cast.Parser, element reader) reader {
 	s, opener := &d.scanner, byte('[')
-	if kind == types.KindMap {
+	if key != nil {
 		opener = '{'
 	}
 	return func(out *vector.Vector, row int) bool {
@@ -156,9 +161,9 @@ func (d *Decoder) listReader(kind types.Kind, element reader) reader {
 		vector.Values[vector.Span](out)[row] = vector.Span{}
 		children, fits := out.Children(), true
 		for more := s.Enter(); more; more = s.More(opener + 2) {
-			at := addElement(out, row)
-			if kind == types.KindMap {
-				children[0].SetBytes(at, s.Key())
+			at := out.AddElement(row)
+			if key != nil {
+				fits = key(s.Key(), children[0], at) && fits
 			}
 			fits = d.read(element, children[len(children)-1], at) && fits
 		}
@@ -166,20 +171,24 @@ func (d *Decoder) listReader(kind types.Kind, element reader) reader {
 	}
 }
 
-// setter stores the text of a string or number in a row, if it fits.
-type setter func(text []byte, out *vector.Vector, row int) bool
-
 func (d *Decoder) scalarReader(t types.Type) (reader, error) {
 	s := &d.scanner
 	if t.Kind == types.KindString {
 		return func(out *vector.Vector, row int) bool {
-			d.buffer = s.AppendText(d.buffer[:0])
-			out.SetBytes(row, d.buffer)
+			switch {
+			case isQuote(s.Peek()):
+				out.SetBytes(row, s.string())
+			case d.options.Verbatim:
+				out.SetBytes(row, s.Raw())
+			default:
+				d.buffer = s.appendCompact(d.buffer[:0])
+				out.SetBytes(row, d.buffer)
+			}
 			return true
 		}, nil
 	}
-	fromString, err := d.stringSetter(t)
-	fromNumber := numberSetter(t)
+	fromString, err := d.stringParser(t)
+	fromNumber := numberParser(t)
 	return func(out *vector.Vector, row int) bool {
 		switch c := s.Peek(); {
 		case isQuote(c) && fromString != nil:
@@ -196,48 +205,28 @@ func (d *Decoder) scalarReader(t types.Type) (reader, error) {
 	}, err
 }
 
-func integerSetter(parse func(text []byte) (int64, bool)) setter {
-	return func(text []byte, out *vector.Vector, row int) bool {
-		n, ok := parse(text)
-		out.SetInt(row, n)
-		return ok && out.Int(row) == n
-	}
-}
-
-func numberSetter(t types.Type) setter {
+// numberParser returns the parser of the numbers that are values of a type, or nil.
+func numberParser(t types.Type) cast.Parser {
 	switch {
-	case t.IsInteger():
-		return integerSetter(types.ParseInt)
-	case t.IsFloating():
-		return func(text []byte, out *vector.Vector, row int) bool {
-			f, ok := types.ParseFloat(text, 8*t.Physical().Width())
-			out.SetFloat(row, f)
-			return ok
-		}
-	case t.Kind == types.KindDecimal:
-		return func(text []byte, out *vector.Vector, row int) bool {
-			n, status := types.ParseDecimal(text, int(t.Precision), int(t.Scale))
-			out.SetUnscaled(row, n)
-			return status == types.Parsed
-		}
+	case t.IsNumeric():
+		return cast.NewParser(t, types.UTC)
 	case t.Kind == types.KindTimestamp:
-		return integerSetter(func(text []byte) (int64, bool) {
+		return func(text []byte, out *vector.Vector, row int) bool {
 			seconds, ok := types.ParseInt(text)
 			micros, fits := types.MulExact(seconds, types.MicrosPerSecond)
-			return micros, ok && fits
-		})
+			out.SetInt(row, micros)
+			return ok && fits
+		}
 	}
 	return nil
 }
 
-func (d *Decoder) stringSetter(t types.Type) (setter, error) {
-	number := numberSetter(t)
+// stringParser is numberParser for strings.
+func (d *Decoder) stringParser(t types.Type) (cast.Parser, error) {
+	number := numberParser(t)
 	switch {
-	case t.IsDatetime():
-		parse, err := d.datetimeParser(t)
-		return integerSetter(parse), err
-	case t.IsInterval():
-		return integerSetter(func(text []byte) (int64, bool) { return types.ParseInterval(text, t) }), nil
+	case t.IsDatetime() || t.IsInterval():
+		return d.options.Parser(t), nil
 	case t.IsFloating():
 		return func(text []byte, out *vector.Vector, row int) bool {
 			return !bytes.ContainsAny(text, "0123456789") && number(text, out, row) && (math.IsNaN(out.Float(row)) || math.IsInf(out.Float(row), 0))
@@ -261,28 +250,4 @@ func (d *Decoder) stringSetter(t types.Type) (setter, error) {
 		return nil, sqlerr.Unsupported.New("JSON cannot be read as VOID")
 	}
 	return nil, nil
-}
-
-func (d *Decoder) datetimeParser(t types.Type) (func(text []byte) (int64, bool), error) {
-	zone := d.options.Zone.For(t)
-	if pattern := d.options.Patterns[t.Kind]; pattern != "" {
-		parser, err := datepattern.NewParser(pattern)
-		return func(text []byte) (int64, bool) {
-			micros, ok := parser.Parse(text, zone)
-			if t.Kind == types.KindDate {
-				return types.FloorDiv(micros, types.MicrosPerDay), ok
-			}
-			return micros, ok
-		}, err
-	}
-	return func(text []byte) (int64, bool) {
-		switch t.Kind {
-		case types.KindDate:
-			days, ok := types.ParseDate(text)
-			return int64(days), ok
-		case types.KindTimestamp:
-			return types.ParseTimestamp(text, zone)
-		}
-		return types.ParseTimestampNTZ(text)
-	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joinsql/joinsql/function/cast"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -24,7 +25,7 @@ func FuzzScanner(f *testing.F) {
 		f.Add(text, "$.a[*][*]")
 	}
 	row := types.Array(types.Struct(types.Field{Name: "a", Type: types.Array(types.Double)}, types.Field{Name: "b", Type: types.Map(types.String, types.String)}))
-	decoder, err := NewDecoder(row, Options{Zone: types.UTC})
+	decoder, err := NewDecoder(row, Options{Notation: &cast.Notation{Zone: types.UTC}})
 	if err != nil {
 		f.Fatal(err)
 	}

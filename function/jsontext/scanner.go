@@ -20,10 +20,14 @@ const maxDepth = 1000
 
 // Scanner reads one document from start to end. After a fault it acts as if the text had ended.
 type Scanner struct {
+	// NonFinite allows the numbers NaN, Infinity and -Infinity.
+	NonFinite bool
+
 	text      []byte
 	at        int
 	depth     int
 	malformed bool
+	faultAt   int
 	unescaped []byte
 }
 
@@ -33,7 +37,21 @@ func (s *Scanner) Reset(text []byte) { s.text, s.at, s.depth, s.malformed = text
 // Malformed reports whether a fault was found in what has been read.
 func (s *Scanner) Malformed() bool { return s.malformed }
 
-func (s *Scanner) fail() { s.at, s.malformed = len(s.text), true }
+// Offset returns how far the text has been read, or where the first fault is.
+func (s *Scanner) Offset() int {
+	if s.malformed {
+		return s.faultAt
+	}
+	return s.at
+}
+
+// Seek goes on from an offset, between documents.
+func (s *Scanner) Seek(offset int) { s.at, s.depth, s.malformed = offset, 0, false }
+
+func (s *Scanner) fail() {
+	s.faultAt = s.Offset()
+	s.at, s.malformed = len(s.text), true
+}
 
 const whiteSpace uint64 = 1<<' ' | 1<<'\n' | 1<<'\r' | 1<<'\t'
 
@@ -49,7 +67,7 @@ func (s *Scanner) Peek() byte {
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
-func isNumberStart(c byte) bool { return c == '-' || c-'0' <= 9 }
+func isNumberStart(c byte) bool { return c-'0' <= 9 || c == '-' || c == 'N' || c == 'I' }
 
 // Enter steps into the array or object that Peek showed, and reports whether it has a first item.
 func (s *Scanner) Enter() bool {
@@ -127,6 +145,7 @@ func (s *Scanner) escapedString(quote byte) []byte {
 	for {
 		end := nextSpecial(s.text, s.at, quote)
 		if end == len(s.text) {
+			s.at = end
 			s.fail()
 			return nil
 		}
@@ -188,24 +207,26 @@ func (s *Scanner) accept(a, b byte) bool {
 }
 
 func (s *Scanner) digits() {
-	at := s.at
-	for at < len(s.text) && s.text[at]-'0' <= 9 {
-		at++
-	}
-	if at == s.at {
+	n := types.CountDigits(s.text[s.at:])
+	if s.at += n; n == 0 {
 		s.fail()
-		return
 	}
-	s.at = at
 }
 
 // number reads the number that Peek showed, and reports whether it is written as an integer.
 func (s *Scanner) number() (text []byte, whole bool) {
 	start := s.at
-	if s.accept('-', '-'); !s.accept('0', '0') {
-		s.digits()
+	s.accept('-', '-')
+	if n := types.CountDigits(s.text[s.at:]); n == 1 || n > 1 && s.text[s.at] != '0' {
+		s.at += n
+	} else {
+		s.nonFinite()
+		return s.text[start:s.at], false
 	}
 	end := s.at
+	if end == len(s.text) || s.text[end] == ',' {
+		return s.text[start:end], true
+	}
 	if s.accept('.', '.') {
 		s.digits()
 	}
@@ -214,6 +235,16 @@ func (s *Scanner) number() (text []byte, whole bool) {
 		s.digits()
 	}
 	return s.text[start:s.at], end == s.at
+}
+
+func (s *Scanner) nonFinite() {
+	for _, name := range [...]string{"NaN", "Infinity"} {
+		if s.NonFinite && bytes.HasPrefix(s.text[s.at:], []byte(name)) {
+			s.at += len(name)
+			return
+		}
+	}
+	s.fail()
 }
 
 // word reads true, false or null.
@@ -246,6 +277,14 @@ func (s *Scanner) Skip() {
 	default:
 		s.word()
 	}
+}
+
+// Raw reads a value and returns it as it is written.
+func (s *Scanner) Raw() []byte {
+	s.Peek()
+	start := s.at
+	s.Skip()
+	return s.text[start:s.at]
 }
 
 // AppendText reads a value, and appends the characters of a string or the compact JSON of anything else.
@@ -292,9 +331,10 @@ func separate(dst []byte) []byte {
 	return append(dst, ',')
 }
 
-func appendQuoted(dst, text []byte) []byte { return append(appendEscaped(append(dst, '"'), text), '"') }
+// AppendQuoted appends text as a string.
+func AppendQuoted(dst, text []byte) []byte { return append(appendEscaped(append(dst, '"'), text), '"') }
 
-// appendRequoted is appendQuoted as Spark copies a string: a character of four bytes becomes two escapes.
+// appendRequoted is AppendQuoted as Spark copies a string: a character of four bytes becomes two escapes.
 func appendRequoted(dst, text []byte) []byte {
 	dst = append(dst, '"')
 	start := 0

@@ -312,7 +312,7 @@ func (s *statement) relationOf(o *object, name string) (r *catalog.Relation, err
 	case o.definition != nil:
 		r.Table, err = s.storedTable(o)
 	case o.transient.files != nil:
-		r.Table, err = o.transient.files.open(s.ctx, s.env.Zone)
+		r.Table, err = o.transient.files.open(s)
 	default:
 		r.Table = o.transient.table
 	}

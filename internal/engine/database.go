@@ -8,6 +8,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -68,6 +69,7 @@ type Database struct {
 	registered *namespace // tables that the program has given
 	global     *namespace // global temporary views
 	paths      pathCache
+	spools     spools
 }
 
 // Open returns a database. It creates no file.
@@ -88,10 +90,13 @@ func Open(config Config) (*Database, error) {
 }
 
 // Close releases the database. No statement may still be running.
-func (db *Database) Close() error { return db.warehouse.Close() }
+func (db *Database) Close() error { return errors.Join(db.warehouse.Close(), db.spools.remove()) }
 
 // Config returns the configuration with its defaults filled in.
 func (db *Database) Config() Config { return db.config }
+
+// Reserved returns the bytes that running statements hold.
+func (db *Database) Reserved() int64 { return db.pool.Used() }
 
 // DefaultMemory returns three quarters of what the machine or its cgroup allows.
 func DefaultMemory() int64 { return defaultMemory() }

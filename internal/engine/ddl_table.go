@@ -239,7 +239,11 @@ func (s *statement) defineFromQuery(d *warehouse.Definition, n *ast.CreateTable)
 	}
 	plan, err := s.bind(n.Query)
 	if err == nil {
-		d.Columns = columnsFrom(columnsOf(plan))
+		fields := columnsOf(plan)
+		for i, t := range plan.Declared {
+			fields[i].Type = t
+		}
+		d.Columns = columnsFrom(fields)
 	}
 	return plan, err
 }
@@ -264,7 +268,7 @@ func (s *statement) defineFromFiles(d *warehouse.Definition, n *ast.CreateTable)
 	if n.Columns != nil {
 		source.columns = warehouse.Fields(d.Columns)
 	}
-	table, err := source.read(s.ctx, folders, s.env.Zone)
+	table, err := source.read(s, folders)
 	if err != nil {
 		return err
 	}

@@ -107,10 +107,10 @@ func (s *statement) createViewUsing(n *ast.CreateViewUsing) error {
 	}
 	r := &transient{files: source}
 	if source.path == "" {
-		r.table, err = source.read(s.ctx, nil, s.env.Zone)
+		r.table, err = source.read(s, nil)
 		r.files = nil
 	} else {
-		_, err = source.open(s.ctx, s.env.Zone)
+		_, err = source.open(s)
 	}
 	if err != nil {
 		return sqlerr.Place(err, n.Span)

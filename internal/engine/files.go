@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -26,7 +28,7 @@ type fileSource struct {
 	zone    string
 }
 
-func (f *fileSource) open(ctx context.Context, zone *types.Zone) (catalog.Table, error) {
+func (f *fileSource) open(s *statement) (catalog.Table, error) {
 	folders, err := storage.List(f.path)
 	if err != nil {
 		return nil, err
@@ -37,8 +39,8 @@ func (f *fileSource) open(ctx context.Context, zone *types.Zone) (catalog.Table,
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.table == nil || f.version != version || f.zone != zone.String() {
-		table, err := f.read(ctx, folders, zone)
+	if zone := s.env.Zone; f.table == nil || f.version != version || f.zone != zone.String() {
+		table, err := f.read(s, folders)
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +49,7 @@ func (f *fileSource) open(ctx context.Context, zone *types.Zone) (catalog.Table,
 	return f.table, nil
 }
 
-func (f *fileSource) read(ctx context.Context, folders []storage.Folder, zone *types.Zone) (_ *storage.Table, err error) {
+func (f *fileSource) read(s *statement, folders []storage.Folder) (_ *storage.Table, err error) {
 	format, files := f.format, storage.FilesOf(folders)
 	if len(files) == 0 && f.columns == nil {
 		return nil, storage.CannotInferSchema.New("there is no file with data at %s to take the columns from", f.path)
@@ -57,18 +59,21 @@ func (f *fileSource) read(ctx context.Context, folders []storage.Folder, zone *t
 			return nil, err
 		}
 	}
-	reader, err := format.reader(storage.Options{Values: f.options, Zone: zone})
+	reader, err := format.reader(storage.Options{Values: f.options, Zone: s.env.Zone, Warn: s.warn})
 	if err != nil {
 		return nil, err
 	}
-	return storage.OpenFolders(ctx, folders, reader, f.columns, zone)
+	return storage.OpenFolders(s.ctx, folders, reader, f.columns, s.env.Zone)
 }
 
 // Attach registers a file, a folder or a glob as a table. It checks only that there is something at the path.
-func (db *Database) Attach(_ context.Context, name, path string) error {
+func (db *Database) Attach(ctx context.Context, name, path string) error {
 	path, err := localPath(path)
 	if err != nil {
 		return err
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return db.attachPipe(ctx, name, path)
 	}
 	if _, err := storage.Match(path); err != nil {
 		return err
@@ -104,7 +109,7 @@ func (s *statement) openPath(format *fileFormat, path string) (catalog.Table, er
 	if err != nil {
 		return nil, err
 	}
-	return s.db.paths.source(format, path).open(s.ctx, s.env.Zone)
+	return s.db.paths.source(format, path).open(s)
 }
 
 // localPath returns the path that a path or a file: URI names.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -9,9 +10,14 @@ import (
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser/ast"
 	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/arrowipc"
 	"github.com/joinsql/joinsql/storage/csv"
+	"github.com/joinsql/joinsql/storage/hivetext"
+	"github.com/joinsql/joinsql/storage/json"
+	"github.com/joinsql/joinsql/storage/lines"
 	"github.com/joinsql/joinsql/storage/orc"
 	"github.com/joinsql/joinsql/storage/parquet"
+	"github.com/joinsql/joinsql/storage/text"
 )
 
 const unknownFormat sqlerr.Class = "DATA_SOURCE_NOT_FOUND"
@@ -21,7 +27,7 @@ type fileFormat struct {
 	name       string   // after USING or STORED AS, and before a `path`
 	classes    []string // the simple names of Hive's SerDe and InputFormat classes for it
 	extensions []string // without the dot
-	magic      string   // how its files start, if they all do alike
+	magics     []string // how its files start, if they all do alike
 	reader     func(storage.Options) (storage.Format, error)
 	encoder    func(storage.Options) (storage.Encoder, error) // nil if it is only read
 }
@@ -36,18 +42,28 @@ const (
 var fileFormats = []fileFormat{
 	{
 		name: "parquet", classes: []string{"ParquetHiveSerDe", "MapredParquetInputFormat"},
-		extensions: []string{"parquet", "parq", "pq"}, magic: "PAR1",
+		extensions: []string{"parquet", "parq", "pq"}, magics: []string{"PAR1"},
 		reader:  func(o storage.Options) (storage.Format, error) { return parquet.Format{Zone: o.Zone}, nil },
 		encoder: parquet.NewEncoder,
 	},
 	{
-		name: "orc", classes: []string{"OrcSerde", "OrcInputFormat"}, extensions: []string{"orc"}, magic: "ORC",
+		name: "orc", classes: []string{"OrcSerde", "OrcInputFormat"}, extensions: []string{"orc"}, magics: []string{"ORC"},
 		reader: func(o storage.Options) (storage.Format, error) {
 			return orc.Format{Zone: localZone(), Positional: strings.EqualFold(o.Values["orc.force.positional.evolution"], "true")}, nil
 		},
 	},
-	{name: "csv", classes: []string{"OpenCSVSerde"}, extensions: []string{"csv", "psv"}, reader: csv.New},
-	{name: "tsv", extensions: []string{"tsv", "tab"}, reader: csv.NewTSV},
+	{name: "csv", classes: []string{"OpenCSVSerde"}, extensions: []string{"csv", "psv"}, reader: csv.New, encoder: csv.NewEncoder},
+	{name: "tsv", extensions: []string{"tsv", "tab"}, reader: csv.NewTSV, encoder: csv.NewTSVEncoder},
+	{
+		name: "json", classes: []string{"JsonSerDe", "jsonfile"}, extensions: []string{"json", "jsonl", "ndjson"},
+		reader: json.New, encoder: json.NewEncoder,
+	},
+	{name: hiveTextFormat, classes: []string{"LazySimpleSerDe", "TextInputFormat"}, reader: hivetext.New, encoder: hivetext.NewEncoder},
+	{name: "text", extensions: []string{"log"}, reader: lines.New, encoder: lines.NewEncoder},
+	{
+		name: "arrow", extensions: []string{"arrow", "arrows", "feather", "ipc"}, magics: []string{arrowipc.Magic, arrowipc.Continuation},
+		reader: func(storage.Options) (storage.Format, error) { return arrowipc.Format{}, nil },
+	},
 }
 
 func findFormat(matches func(fileFormat) bool) *fileFormat {
@@ -124,10 +140,32 @@ func formatOfFile(file *storage.File) (*fileFormat, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f := findFormat(func(f fileFormat) bool { return f.magic != "" && strings.HasPrefix(start, f.magic) }); f != nil {
+	if f := findFormat(func(f fileFormat) bool { return f.marks(start) }); f != nil {
 		return f, nil
 	}
-	return nil, unknownFormat.New("cannot tell the format of %s", file.Path).WithHint("Name it in SQL, as in csv.`path`")
+	return formatOfText(file)
+}
+
+// marks reports whether a file starts as those of the format do.
+func (f *fileFormat) marks(start string) bool {
+	return slices.ContainsFunc(f.magics, func(magic string) bool { return strings.HasPrefix(start, magic) })
+}
+
+// formatOfText tells a format by how the text of a file starts.
+func formatOfText(file *storage.File) (*fileFormat, error) {
+	name := "csv"
+	_, err := text.Open(file, text.NewOptions(storage.Options{}), func(_ *text.Input, head text.Block) error {
+		if line, _, _ := bytes.Cut(head.Data, []byte{'\n'}); json.Resembles(head.Data) {
+			name = "json"
+		} else if bytes.IndexByte(line, '\x01') >= 0 {
+			name = hiveTextFormat
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, unknownFormat.New("cannot tell the format of %s: %w", file.Path, err).WithHint("Name it in SQL, as in csv.`path`")
+	}
+	return formatNamed(name)
 }
 
 func (f *fileFormat) newEncoder(options storage.Options) (storage.Encoder, error) {

@@ -163,8 +163,8 @@ func (s *statement) overwriteMode(d *warehouse.Definition) string {
 }
 
 func magicOf(d *warehouse.Definition) string {
-	if format, err := formatNamed(d.Format); err == nil {
-		return format.magic
+	if format, err := formatNamed(d.Format); err == nil && len(format.magics) == 1 {
+		return format.magics[0]
 	}
 	return ""
 }

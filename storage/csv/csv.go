@@ -11,13 +11,10 @@ import (
 	"context"
 	"strings"
 
-	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/storage/text"
 	"github.com/joinsql/joinsql/types"
 )
-
-const unsupportedType sqlerr.Class = "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE"
 
 // The names that options go by in Spark and in Hive's OpenCSVSerde.
 var (
@@ -121,7 +118,7 @@ func (f *Format) Open(ctx context.Context, stored *storage.File, declared []type
 func checkTypes(columns []types.Field) error {
 	for _, c := range columns {
 		if c.Type.IsNested() {
-			return unsupportedType.New("CSV cannot hold column %s of type %s", c.Name, c.Type.SQL())
+			return text.CannotHold("CSV", c)
 		}
 	}
 	return nil

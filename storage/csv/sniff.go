@@ -112,7 +112,7 @@ func (f *file) sniffSeparator(head text.Block) []row {
 		width, count int
 	}
 	var candidates []candidate
-	for _, separator := range [...]string{",", ";", "\t", "|", "\x01"} {
+	for _, separator := range [...]string{",", ";", "\t", "|"} {
 		if d := f.dialect; bytes.Contains(head.Data, []byte(separator)) {
 			d.Separator = separator
 			c := candidate{separator: separator, rows: sample(head, d, sampleRows)}

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bufio"
+	"bytes"
 	"compress/bzip2"
 	"io"
 	"path/filepath"
@@ -45,7 +46,7 @@ var codecs = []codec{
 		},
 	},
 	{
-		name: "bzip2", extension: ".bz2", magics: []string{"BZh91AY&SY"},
+		name: "bzip2", extension: ".bz2", magics: bzip2Magics(),
 		reader: func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
 	},
 	{name: "deflate", extension: ".deflate", reader: zlib.NewReader},
@@ -56,16 +57,27 @@ var codecs = []codec{
 	{name: "zip", magics: []string{"PK\x03\x04"}},
 }
 
-// codecOf tells how a file is compressed, by its first bytes or else by its name.
-func codecOf(file *storage.File, start []byte) (*codec, error) {
-	i := slices.IndexFunc(codecs, func(c codec) bool {
-		return slices.ContainsFunc(c.magics, func(magic string) bool { return string(start[:min(len(start), len(magic))]) == magic })
+// bzip2Magics returns how a file starts, for each size of block, if it has a block and if it has none.
+func bzip2Magics() (magics []string) {
+	for _, size := range "123456789" {
+		magics = append(magics, "BZh"+string(size)+"1AY&SY", "BZh"+string(size)+"\x17rE8P\x90")
+	}
+	return magics
+}
+
+// markedCodec returns the position of the codec whose mark some bytes start with, or -1.
+func markedCodec(start []byte) int {
+	return slices.IndexFunc(codecs, func(c codec) bool {
+		return slices.ContainsFunc(c.magics, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
 	})
+}
+
+// codecOf tells how a file is compressed by its first bytes, or by its name if the codec has no mark.
+// A download may have been unpacked and kept its name.
+func codecOf(file *storage.File, start []byte) (*codec, error) {
+	i := markedCodec(start)
 	if extension := strings.ToLower(filepath.Ext(file.Path)); i < 0 && extension != "" {
-		// A download may have been unpacked and kept its name, so a missing mark counts for more. That of bzip2 varies.
-		i = slices.IndexFunc(codecs, func(c codec) bool {
-			return c.extension == extension && (c.magics == nil || string(start[:min(len(start), 3)]) == c.magics[0][:min(len(c.magics[0]), 3)])
-		})
+		i = slices.IndexFunc(codecs, func(c codec) bool { return c.extension == extension && c.magics == nil })
 	}
 	switch {
 	case i < 0:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/joinsql/joinsql/function/cast"
 	"github.com/joinsql/joinsql/internal/engine"
+	"github.com/joinsql/joinsql/storage/text"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -14,7 +15,7 @@ func layoutOf(h *engine.Header, format Format) *layout {
 	case format == JSON || format == JSONL:
 		return jsonLayout(h.Columns, format == JSON)
 	case format == CSV:
-		return delimited(h.Columns, "", ",", "\n", "", quoteCSV)
+		return delimited(h.Columns, "", ",", "\n", "", text.NewQuoter(text.Dialect{Separator: ",", Quote: '"'}).Append)
 	case h.Document && format == Markdown:
 		return document(func(dst, text []byte) []byte {
 			return append(append(dst, "    "...), bytes.ReplaceAll(text, []byte("\n"), []byte("\n    "))...)
@@ -113,20 +114,4 @@ func replacing(pairs ...string) escape {
 			dst, text = append(dst, replacements[text[i]]...), text[i+1:]
 		}
 	}
-}
-
-var csvMarks = byteSet{',': true, '"': true, '\n': true, '\r': true}
-
-// quoteCSV follows RFC 4180. The empty string is quoted, since an empty field is NULL.
-func quoteCSV(dst, text []byte) []byte {
-	if len(text) > 0 && csvMarks.index(text) == len(text) {
-		return append(dst, text...)
-	}
-	dst = append(dst, '"')
-	for _, c := range text {
-		if dst = append(dst, c); c == '"' {
-			dst = append(dst, c)
-		}
-	}
-	return append(dst, '"')
 }

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/joinsql/joinsql/internal/sqlerr"
+)
+
+// AttachStream registers as a table what can be read only once, such as standard input. It
+// copies all of r to a temporary file, which lasts until the database is closed.
+func (db *Database) AttachStream(ctx context.Context, name string, r io.Reader) error {
+	path, err := db.spools.add(ctx, r)
+	if err != nil {
+		return sqlerr.FailedReadFile.New("cannot keep a copy of the input for %s: %w", name, err)
+	}
+	return db.register(name, &transient{files: &fileSource{path: path}})
+}
+
+// attachPipe is AttachStream for a named pipe, such as a shell makes of <(command).
+func (db *Database) attachPipe(ctx context.Context, name, path string) error {
+	pipe, err := os.Open(path)
+	if err != nil {
+		return sqlerr.FailedReadFile.New("cannot read %s: %w", path, err)
+	}
+	defer pipe.Close()
+	return db.AttachStream(ctx, name, pipe)
+}
+
+// spools is the temporary folders that hold the copies of streams.
+type spools struct {
+	mu      sync.Mutex
+	folders []string
+}
+
+func (s *spools) add(ctx context.Context, r io.Reader) (string, error) {
+	folder, err := os.MkdirTemp("", "joinsql-")
+	if err != nil {
+		return "", err
+	}
+	s.mu.Lock()
+	s.folders = append(s.folders, folder)
+	s.mu.Unlock()
+	file, err := os.Create(filepath.Join(folder, "input"))
+	if err != nil {
+		return "", err
+	}
+	copied := make(chan error, 1)
+	go func() { // a read of a terminal or a pipe cannot be interrupted
+		_, err := io.Copy(file, r)
+		copied <- errors.Join(err, file.Close())
+	}()
+	select {
+	case err = <-copied:
+		return file.Name(), err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func (s *spools) remove() (err error) {
+	for _, folder := range s.folders {
+		err = errors.Join(err, os.RemoveAll(folder))
+	}
+	return err
+}

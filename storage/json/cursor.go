@@ -1,0 +1,141 @@
+package json
+
+import (
+	"bytes"
+
+	"github.com/joinsql/joinsql/function/jsontext"
+	"github.com/joinsql/joinsql/storage/text"
+)
+
+// place is where a cursor stands between records.
+type place uint8
+
+const (
+	outside place = iota // of any array
+	beforeItem
+	afterItem
+)
+
+// placeAt returns the place at an end of a range.
+func (f *file) placeAt(offset int64) place {
+	if f.inArray && offset != f.input.Start && offset != text.End {
+		return beforeItem
+	}
+	return outside
+}
+
+// cursor finds the records in successive blocks of a range.
+type cursor struct {
+	*file
+	place   place
+	scanner jsontext.Scanner
+}
+
+func (f *file) newCursor(r text.Range) *cursor {
+	return &cursor{file: f, place: f.placeAt(r.From), scanner: jsontext.Scanner{NonFinite: true}}
+}
+
+// visitor reads the object that comes next. A nil scanner stands for a malformed record that is a row of NULLs.
+// If the object is cut short, it is visited again.
+type visitor func(s *jsontext.Scanner, row int)
+
+// walk visits up to limit records of a block.
+func (c *cursor) walk(b text.Block, limit int, visit visitor) (used, rows int, err error) {
+	if c.linewise && c.mode != text.FailFast {
+		used, rows = c.walkLines(b, limit, visit)
+		return used, rows, nil
+	}
+	s := &c.scanner
+	for s.Reset(b.Data); rows < limit; {
+		next := s.Peek()
+		switch used = s.Offset(); {
+		case used == len(b.Data):
+			return used, rows, nil
+		case next == '{' && c.place != afterItem:
+			if visit(s, rows); s.Malformed() {
+				return used, rows, c.fault(b, used)
+			}
+			if rows++; c.place == beforeItem {
+				c.place = afterItem
+			}
+			continue
+		case next == '[' && c.inArray && c.place == outside, next == ',' && c.place == afterItem:
+			c.place = beforeItem
+		case next == ']' && c.place != outside, next == ',' && c.place == outside:
+			c.place = outside
+		case len(b.Data)-used < excerptSize && !b.Last:
+			return used, rows, nil
+		default:
+			return used, rows, c.hint(b.Faultf(used, "a JSON object was expected, not %s", excerptAt(b.Data, used)))
+		}
+		s.Seek(used + 1)
+	}
+	return s.Offset(), rows, nil
+}
+
+// walkLines is walk for files in which a line that is not an object is passed over.
+func (c *cursor) walkLines(b text.Block, limit int, visit visitor) (used, rows int) {
+	s := &c.scanner
+	for start := 0; rows < limit && used < len(b.Data); start = used {
+		if n := bytes.IndexByte(b.Data[start:], '\n'); n >= 0 {
+			used += n + 1
+		} else if b.Last {
+			used = len(b.Data)
+		} else {
+			break
+		}
+		s.Reset(b.Data[:used])
+		s.Seek(start)
+		object := s.Peek() == '{'
+		if start = s.Offset(); start == used {
+			continue
+		}
+		s.Skip()
+		switch {
+		case object && !s.Malformed() && len(bytes.Trim(b.Data[s.Offset():used], whiteSpace+",")) == 0:
+			s.Seek(start)
+			visit(s, rows)
+			rows++
+		case c.mode == text.Permissive:
+			visit(nil, rows)
+			rows++
+		}
+	}
+	return used, rows
+}
+
+// cutShort reports whether a fault is so near the end of the text that more might mend it.
+func cutShort(s *jsontext.Scanner, data []byte) bool {
+	return len(data)-s.Offset() <= len(`\ud83d\ude00`)
+}
+
+// fault explains the malformed record at start. It is nil if the record may go on in the next block.
+func (c *cursor) fault(b text.Block, start int) error {
+	at, unfinished := c.scanner.Offset(), cutShort(&c.scanner, b.Data)
+	if unfinished && !b.Last {
+		return nil
+	}
+	fault := b.Faultf(start, "the text ends within a JSON object")
+	if at < len(b.Data) {
+		fault = b.Faultf(at, "the JSON is malformed at %s", excerptAt(b.Data, at))
+		if c.linewise && bytes.IndexByte(b.Data[start:at], '\n') >= 0 {
+			fault = b.Faultf(start, "the JSON object that starts here is malformed or not closed")
+		}
+	}
+	fault.Unfinished = unfinished
+	return c.hint(fault)
+}
+
+func (c *cursor) hint(fault *text.Fault) error {
+	if c.linewise {
+		return fault.Hinting(text.ModeHint)
+	}
+	return fault
+}
+
+const excerptSize = 64
+
+func excerptAt(data []byte, at int) string {
+	line, _, _ := bytes.Cut(data[at:min(at+excerptSize, len(data))], []byte{'\n'})
+	return text.Excerpt(line)
+}

@@ -1,0 +1,135 @@
+package json
+
+import (
+	"bytes"
+	"context"
+	"sync"
+
+	"github.com/joinsql/joinsql/function/jsontext"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/text"
+)
+
+// file is how one file is laid out.
+type file struct {
+	input *text.Input
+	mode  text.Mode
+	// linewise means that the first record is a line. Only then can a malformed one be passed over.
+	linewise bool
+	inArray  bool
+	opening  []byte // how the first record starts, from its indent to its first name
+	rows     int64
+	parts    []storage.Part // nil until it is surveyed
+}
+
+const whiteSpace = " \t\r\n"
+
+// Resembles reports whether some text starts as a file of JSON objects does.
+func Resembles(head []byte) bool {
+	head, _ = bytes.CutPrefix(bytes.TrimLeft(head, whiteSpace), []byte("["))
+	head, object := bytes.CutPrefix(bytes.TrimLeft(head, whiteSpace), []byte("{"))
+	head = bytes.TrimLeft(head, whiteSpace)
+	return object && len(head) > 0 && (head[0] == '"' || head[0] == '}')
+}
+
+func (f *Format) open(stored *storage.File) (*file, error) {
+	opened := &file{mode: f.options.Mode}
+	_, err := text.Open(stored, f.options, func(in *text.Input, head text.Block) error {
+		opened.input, opened.rows = in, in.EstimateRows(head)
+		opened.look(head, f.multiLine)
+		return nil
+	})
+	return opened, err
+}
+
+func (f *file) look(head text.Block, multiLine bool) {
+	s := jsontext.Scanner{NonFinite: true}
+	s.Reset(head.Data)
+	if f.inArray = s.Peek() == '['; f.inArray {
+		s.Seek(s.Offset() + 1)
+	}
+	s.Peek()
+	start := s.Offset()
+	s.Skip()
+	record := head.Data[start:s.Offset()]
+	whole := !s.Malformed() || cutShort(&s, head.Data) && !head.Last
+	f.linewise = !f.inArray && !multiLine && !(whole && bytes.IndexByte(record, '\n') >= 0)
+	if !f.linewise {
+		indent := len(bytes.TrimRight(head.Data[:start], " \t\n"))
+		f.opening = bytes.Clone(head.Data[indent : start+bytes.IndexByte(record, ':')+1])
+		f.rows = max(f.rows/int64(bytes.Count(record, []byte{'\n'})+1), 1)
+	}
+}
+
+// guessRecord is the text.Guess of the file.
+func (f *file) guessRecord(data []byte) int {
+	if f.linewise {
+		return text.NextLine(data)
+	}
+	if i := bytes.IndexByte(f.opening, '{'); i >= 0 {
+		if at := bytes.Index(data, f.opening); at >= 0 {
+			return at + i
+		}
+	}
+	return -1
+}
+
+// shapes is the shape of all the records of a table.
+type shapes struct {
+	mu sync.Mutex
+	jsontext.Shape
+}
+
+// survey checks the file and divides it. It adds the records to all, if that is not nil.
+func (f *file) survey(ctx context.Context, all *shapes) error {
+	ranges, err := f.input.Divide(ctx, f.input.Start, f.guessRecord)
+	if err != nil {
+		return err
+	}
+	pieces, err := text.Survey(ctx, ranges, func(r text.Range) (findings, error) { return f.surveyRange(ctx, r, all != nil) })
+	if err != nil {
+		return err
+	}
+	f.rows = 0
+	for _, piece := range pieces {
+		f.parts, f.rows = append(f.parts, piece.Part(piece.Found.rows)), f.rows+piece.Found.rows
+		if all != nil && !all.merge(piece.Found.shape) {
+			return f.input.File.Errorf("its records have %d or more different names", jsontext.MaxKeys).
+				WithHint("Declare the columns that you need, or read the lines with text.`path` and from_json")
+		}
+	}
+	return nil
+}
+
+// merge reports whether there are still few enough columns.
+func (s *shapes) merge(shape *jsontext.Shape) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Merge(shape)
+	return s.Members() < jsontext.MaxKeys
+}
+
+type findings struct {
+	rows  int64
+	shape *jsontext.Shape
+}
+
+func (f *file) surveyRange(ctx context.Context, r text.Range, infer bool) (findings, error) {
+	c, found, end := f.newCursor(r), findings{shape: &jsontext.Shape{}}, r.From
+	visit := func(s *jsontext.Scanner, _ int) {
+		if s != nil && infer {
+			found.shape.Add(s)
+		} else if s != nil {
+			s.Skip()
+		}
+	}
+	err := f.input.Walk(ctx, r, func(b text.Block) (int, error) {
+		used, rows, err := c.walk(b, len(b.Data), visit)
+		found.rows, end = found.rows+int64(rows), b.Offset+int64(used)
+		return used, err
+	})
+	if err == nil && c.place != f.placeAt(r.To) {
+		err = &text.Fault{Offset: end, Message: "the array is never closed", Unfinished: true}
+	}
+	return found, err
+}

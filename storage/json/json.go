@@ -1,0 +1,152 @@
+// Package json reads and writes files of JSON objects: one to a line, spread over lines, or in an array.
+//
+// If no schema is declared, a parallel survey of the whole file finds one that
+// holds every value. A scan finds where each member lies, and decodes only those that it asks for.
+package json
+
+import (
+	"context"
+
+	"github.com/joinsql/joinsql/function/jsontext"
+	"github.com/joinsql/joinsql/storage"
+	"github.com/joinsql/joinsql/storage/text"
+	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
+)
+
+// Format is the storage.Format of JSON, and a storage.Inferrer.
+type Format struct {
+	options            *text.Options
+	multiLine, scalars bool
+	files              map[*storage.File]*file // set by Infer
+}
+
+// New returns the format.
+func New(given storage.Options) (storage.Format, error) {
+	o := text.NewOptions(given)
+	for _, key := range []string{"prefersDecimal", "inferTimestamp", "dropFieldIfAllNull", "allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros"} {
+		if o.Flag(false, key) {
+			o.Reject("false", key)
+		}
+	}
+	f := &Format{options: o, multiLine: o.Flag(false, "multiLine"), scalars: !o.Flag(false, "primitivesAsString")}
+	return f, o.Err()
+}
+
+// NewReader implements storage.Format.
+func (*Format) NewReader() storage.Reader { return &text.Reader{} }
+
+// Infer implements storage.Inferrer. It reads all of every file.
+func (f *Format) Infer(ctx context.Context, stored []*storage.File) ([]types.Field, storage.Format, error) {
+	var all shapes
+	files := make([]*file, len(stored))
+	err := storage.ForEach(ctx, len(stored), func(i int) (err error) {
+		if files[i], err = f.open(stored[i]); err != nil {
+			return err
+		}
+		return files[i].input.Explain(files[i].survey(ctx, &all))
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if all.Members() == 0 {
+		return nil, nil, storage.CannotInferSchema.New("%s has no object with members to take the columns from", stored[0].Path).WithHint("Declare the columns")
+	}
+	inferred := *f
+	inferred.files = map[*storage.File]*file{}
+	for i, file := range files {
+		inferred.files[stored[i]] = file
+	}
+	return all.Type(f.scalars).Fields, &inferred, nil
+}
+
+// Open implements storage.Format.
+func (f *Format) Open(_ context.Context, stored *storage.File, declared []types.Field) (_ storage.Contents, err error) {
+	s := &syntax{file: f.files[stored], columns: declared}
+	// Hive keeps the names of columns in lower case, whatever those of the members are.
+	s.decoding = jsontext.Options{Notation: f.options.Notation, Verbatim: true, FoldCase: f.files == nil}
+	if s.file == nil {
+		if s.file, err = f.open(stored); err != nil {
+			return nil, err
+		}
+	}
+	return &text.Contents{Input: s.input, Columns: declared, Syntax: s, Mode: f.options.Mode, Rows: s.rows}, checkColumns(declared, s.decoding)
+}
+
+func checkColumns(columns []types.Field, options jsontext.Options) error {
+	for _, c := range columns {
+		if !c.Type.IsNested() && c.Type.Kind != types.KindNull {
+			continue
+		}
+		if _, err := jsontext.NewParser(c.Type, options); err != nil {
+			return text.CannotHold("JSON", c)
+		}
+	}
+	return nil
+}
+
+// syntax reads a file as some columns.
+type syntax struct {
+	*file
+	columns  []types.Field
+	decoding jsontext.Options
+}
+
+func (s *syntax) Parts(ctx context.Context) (_ []storage.Part, err error) {
+	if s.parts == nil && s.linewise {
+		return s.input.Lines(ctx, s.input.Start, s.rows)
+	} else if s.parts == nil {
+		err = s.survey(ctx, nil)
+	}
+	return s.parts, err
+}
+
+func (s *syntax) Decoder(column int) text.Decoder {
+	t := s.columns[column].Type
+	parse, _ := jsontext.NewParser(t, s.decoding) // Open has checked the type
+	return text.Decoder{Parse: parse, Plain: t.IsInteger(), Special: '"'}
+}
+
+func (s *syntax) Splitter(r text.Range, columns []int) text.Splitter {
+	c, keys := s.newCursor(r), jsontext.NewKeys(s.columns, s.decoding.FoldCase)
+	slots := make([]int, len(s.columns)+1) // 1 + the place in the grid, by 1 + the position of a column
+	for k, column := range columns {
+		slots[column+1] = k + 1
+	}
+	return func(b text.Block, grid *text.Grid) (int, error) {
+		cells := grid.Cells[:len(columns)]
+		used, rows, err := c.walk(b, vector.BatchSize, func(scanner *jsontext.Scanner, row int) {
+			for _, column := range cells {
+				column[row] = text.Missing
+			}
+			if scanner == nil {
+				return
+			}
+			keys.Begin()
+			for more := scanner.Enter(); more; more = scanner.More('}') {
+				position, exact := keys.Field(scanner)
+				null, start := scanner.Peek() == 'n', scanner.Offset()
+				scanner.Skip()
+				if k := slots[position+1] - 1; k >= 0 && (exact || cells[k][row] == text.Missing) {
+					if cells[k][row] = (text.Cell{Start: uint32(start), End: uint32(scanner.Offset())}); null {
+						cells[k][row] = text.Missing
+					}
+				}
+			}
+		})
+		grid.Rows = rows
+		return used, err
+	}
+}
+
+// NewEncoder returns the encoder of JSON Lines.
+func NewEncoder(given storage.Options) (storage.Encoder, error) {
+	o := text.NewOptions(given)
+	options := jsontext.Options{Notation: o.Notation, KeepNullFields: !o.Flag(true, "ignoreNullFields")}
+	return text.NewEncoder(o, ".json", func(schema []types.Field) ([]string, text.Line, error) {
+		encode := jsontext.NewRowEncoder(schema, options)
+		return nil, func(dst []byte, columns []*vector.Vector, row int) ([]byte, error) {
+			return encode(dst, columns, row), nil
+		}, checkColumns(schema, options)
+	})
+}
