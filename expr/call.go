@@ -12,11 +12,11 @@ func NewCall(env *function.Env, fn *function.Scalar, args ...Expr) (Expr, error)
 	if err != nil {
 		return nil, err
 	}
-	typed, mode := make([]Expr, len(args)), env.CastMode()
+	typed, mode := make([]Expr, len(sig.Args)), env.CastMode()
 	if sig.TryCasts {
 		mode = types.CastTry
 	}
-	for i, arg := range args {
+	for i, arg := range args[:len(typed)] {
 		if lambda, ok := arg.(*Lambda); ok {
 			typed[i] = &Lambda{lambda.Params, CastTo(lambda.Body, sig.Args[i], mode)}
 		} else if fn.Traits.Has(function.TypesOnly) {

@@ -4,6 +4,7 @@
 package function
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/joinsql/joinsql/types"
@@ -19,6 +20,8 @@ type Env struct {
 	// Executor numbers the executor that a copy of the Env is for, so that each
 	// draws other numbers from one random seed.
 	Executor int
+	// RowIDs counts the numbers that monotonically_increasing_id has given out, on any executor.
+	RowIDs *atomic.Int64
 	// ParseSchema reads a type, or a list of columns as a STRUCT, for the resolvers that take one as text.
 	ParseSchema func(text string) (types.Type, error)
 }
@@ -46,7 +49,7 @@ type Arg struct {
 
 // Signature is a function's typing of one call.
 type Signature struct {
-	Args   []types.Type // the binder casts each argument to its type
+	Args   []types.Type // the binder casts each argument to its type, and drops those of a scalar that have none
 	Result types.Type
 	// CanFail says that some arguments raise an error, so the call must not
 	// be moved to rows that it would not have seen.

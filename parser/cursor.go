@@ -6,6 +6,7 @@ import (
 
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser/ast"
+	"github.com/joinsql/joinsql/types"
 )
 
 // parser is a position in the tokens of one statement. After the first error
@@ -155,16 +156,39 @@ func (p *parser) identList() []ast.Ident { return parenList(p, p.ident) }
 // name reads a dotted name, and stops before .* if that follows.
 func (p *parser) name() *ast.Name {
 	first := p.peek(0)
-	if p.at("IDENTIFIER", "(") {
-		p.unsupported("the IDENTIFIER clause")
-	}
 	name := &ast.Name{}
 	for more := true; more; more = !p.at(".", "*") && p.accept(".") {
 		name.Quoted = p.peek(0).kind == QuotedName
-		name.Parts = append(name.Parts, p.ident().Name)
+		if p.at("IDENTIFIER", "(") {
+			name.Parts = append(name.Parts, p.identifierClause()...)
+		} else {
+			name.Parts = append(name.Parts, p.ident().Name)
+		}
 	}
 	name.At = p.from(first)
 	return name
+}
+
+// identifierClause reads IDENTIFIER('db.' || 'name') and returns the parts of the name that it spells.
+func (p *parser) identifierClause() (parts []string) {
+	first := p.next()
+	p.expect("(")
+	var text strings.Builder
+	for more := true; more; more = p.accept("||") {
+		if p.peek(0).kind != String {
+			p.unsupported("IDENTIFIER of anything but strings joined by ||")
+		}
+		text.WriteString(p.stringLiteral())
+	}
+	p.expect(")")
+	inner := newParser(text.String(), 0, text.Len())
+	for more := true; more; more = inner.accept(".") {
+		parts = append(parts, inner.ident().Name)
+	}
+	if inner.expectEnd(); inner.err != nil {
+		p.fail(sqlerr.Syntax.At(p.from(first).Span, "syntax error: %s is not a name", types.QuoteString(text.String())))
+	}
+	return parts
 }
 
 // integer reads a whole number without a sign.

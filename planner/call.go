@@ -48,6 +48,9 @@ func (b *binder) call(f *frame, call *ast.Call) (expr.Expr, error) {
 }
 
 func (b *binder) unknownFunction(name string) error {
+	if err := refuseMissingFunction(name); err != nil {
+		return err
+	}
 	known := slices.AppendSeq(slices.Collect(maps.Keys(forms())), maps.Keys(b.Functions.All()))
 	slices.Sort(known)
 	return sqlerr.UnresolvedRoutine.New("no function named `%s`", name).Suggest(name, known)

@@ -221,7 +221,7 @@ func distinctColumns(columns []*expr.Column) []*expr.Column {
 // filter returns input under the conditions. Those without subqueries come first, and
 // [NOT] EXISTS and [NOT] IN become semi and anti joins.
 func (b *binder) filter(input logical.Node, conditions []expr.Expr) logical.Node {
-	plain, rest := b.splitPending(conditions)
+	plain, rest := b.splitPending(expr.MapAll(conditions, b.settleCondition))
 	input = logical.NewFilter(input, plain)
 	for _, condition := range rest {
 		if d, negated := b.markTest(condition); d != nil {

@@ -27,7 +27,20 @@ func Forms() []function.Info {
 	for _, form := range declareForms() {
 		list = append(list, form.Info)
 	}
-	return list
+	return append(list, outerGenerators()...)
+}
+
+// outerGenerators describes the generators that findGenerator derives from those of the registry.
+func outerGenerators() []function.Info {
+	describe := func(name, argument, empty string) function.Info {
+		return function.NewInfo(name+"_outer", name+"_outer("+argument+")", "Is "+name+", but gives one row of NULLs where that gives none.",
+			"SELECT count(*) FROM "+name+"_outer("+empty+")", "1")
+	}
+	return []function.Info{
+		describe("explode", "array or map", "array()"),
+		describe("posexplode", "array or map", "array()"),
+		describe("inline", "array of structs", "CAST(NULL AS ARRAY<STRUCT<a: INT>>)"),
+	}
 }
 
 var forms = sync.OnceValue(func() map[string]*form {
@@ -136,7 +149,7 @@ func buildNullIf(b *binder, f *frame, args []expr.Expr) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	equal, err := b.compare(expr.Eq, value, args[1])
+	equal, err := b.compareUnpadded(expr.Eq, value, args[1])
 	if err != nil {
 		return nil, err
 	}

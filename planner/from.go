@@ -166,8 +166,8 @@ func (b *binder) scan(table catalog.Table, name, alias string) relation {
 	node := &logical.Scan{Table: table, Name: name, Alias: alias}
 	for i, f := range table.Schema() {
 		column := b.factory.New(f.Name, f.Type.Unbounded())
-		if f.Type.Padded {
-			b.charWidths[column.ID] = int(f.Type.Length)
+		if !f.Type.Equal(column.DataType) {
+			b.declared[column.ID] = f.Type
 		}
 		node.Output, node.Positions = append(node.Output, column), append(node.Positions, i)
 	}

@@ -101,7 +101,10 @@ func (b *binder) lateralGenerator(j *ast.Join) (*ast.TableFunction, bool) {
 }
 
 func (b *binder) joinGenerator(lex lexical, left relation, j *ast.Join, right *ast.TableFunction) (relation, error) {
-	result, err := b.generate(lex, left, right.Call, right.Alias, j.Kind == ast.LeftJoin)
+	if j.Kind == ast.LeftJoin && j.On == nil {
+		b.warnOnce("as in Spark, LEFT JOIN LATERAL without ON drops the rows for which " + right.Call.Name + " makes none; write ON true to keep them")
+	}
+	result, err := b.generate(lex, left, right.Call, right.Alias, j.Kind == ast.LeftJoin && j.On != nil)
 	if err != nil {
 		return relation{}, err
 	}

@@ -72,6 +72,7 @@ func isLateral(item ast.Relation) bool {
 // joinOn gives a join its condition. A subquery there is joined to the side that it reads.
 // One that reads both goes above an inner join, and otherwise makes the optional side lateral.
 func (b *binder) joinOn(join *logical.Join, conditions []expr.Expr) (logical.Node, error) {
+	b.noteNegations(conditions)
 	plain, rest := b.splitPending(conditions)
 	if len(rest) == 0 || join.Kind == joinspec.Inner {
 		join.Residual = plain

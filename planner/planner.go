@@ -10,6 +10,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/joinsql/joinsql/catalog"
@@ -39,7 +40,6 @@ type Context struct {
 // Bind returns the plan of a query. Its subqueries are Dependent joins.
 func Bind(ctx context.Context, c *Context, query *ast.Query) (*logical.Plan, error) {
 	b := newBinder(ctx, c)
-	b.outermost = unwrap(query.Body)
 	result, err := b.query(lexical{}, query)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,13 @@ func Bind(ctx context.Context, c *Context, query *ast.Query) (*logical.Plan, err
 		Names:   result.names(),
 		Factory: b.factory,
 	}
+	for _, column := range plan.Output {
+		plan.Declared = append(plan.Declared, b.declaredType(column))
+	}
 	b.reportHints(plan)
+	if c.Warn != nil && b.warning != "" {
+		c.Warn(b.warning)
+	}
 	return plan, nil
 }
 
@@ -63,38 +69,35 @@ func Constant(c *Context, e ast.Expr) (types.Value, error) {
 // binder is the state of one call of Bind.
 type binder struct {
 	*Context
-	ctx       context.Context
-	outermost ast.QueryBody
-	factory   *expr.ColumnFactory
-	deferred  map[expr.ColumnID]*deferred
-	depth     int // how many subqueries enclose what is being bound
-	// charWidths holds n for each column that was declared CHAR(n).
-	charWidths map[expr.ColumnID]int
+	ctx      context.Context
+	factory  *expr.ColumnFactory
+	deferred map[expr.ColumnID]*deferred
+	depth    int // how many subqueries enclose what is being bound
+	// declared holds the types of the columns that were declared with CHAR or VARCHAR in them.
+	declared map[expr.ColumnID]types.Type
+	// fallbacks holds, for a column computed from IN subqueries, the literals that stand for their unknowns.
+	fallbacks map[expr.ColumnID][]*expr.Literal
 	// distincts tells the aggregates that only remove duplicates from those that GROUP BY made.
 	distincts map[*logical.Aggregate]bool
 	shared    []*logical.With // without bodies; each reads only those before it
 	hints     hintReport
-	relations int // how many were bound
-	warned    bool
+	relations int    // how many were bound
+	warning   string // the first, which is given only if the query binds
 }
 
 func newBinder(ctx context.Context, c *Context) *binder {
 	return &binder{
-		Context:    c,
-		ctx:        ctx,
-		factory:    &expr.ColumnFactory{},
-		deferred:   map[expr.ColumnID]*deferred{},
-		charWidths: map[expr.ColumnID]int{},
-		distincts:  map[*logical.Aggregate]bool{},
+		Context:   c,
+		ctx:       ctx,
+		factory:   &expr.ColumnFactory{},
+		deferred:  map[expr.ColumnID]*deferred{},
+		declared:  map[expr.ColumnID]types.Type{},
+		fallbacks: map[expr.ColumnID][]*expr.Literal{},
+		distincts: map[*logical.Aggregate]bool{},
 	}
 }
 
-func (b *binder) warnOnce(message string) {
-	if b.Warn != nil && !b.warned {
-		b.Warn(message)
-	}
-	b.warned = true
-}
+func (b *binder) warnOnce(message string) { b.warning = cmp.Or(b.warning, message) }
 
 // copyColumn returns a new column that will hold the values of c.
 func (b *binder) copyColumn(c *expr.Column) *expr.Column { return b.columnFor(c.Name, c) }
@@ -102,10 +105,25 @@ func (b *binder) copyColumn(c *expr.Column) *expr.Column { return b.columnFor(c.
 // columnFor returns a new column that will hold the values of e.
 func (b *binder) columnFor(name string, e expr.Expr) *expr.Column {
 	column := b.factory.New(name, e.Type())
-	if width := b.charWidth(e); width > 0 {
-		b.charWidths[column.ID] = width
+	if source, ok := e.(*expr.Column); ok {
+		b.inherit(column, source)
 	}
 	return column
+}
+
+func (b *binder) declaredType(column *expr.Column) types.Type {
+	if t, ok := b.declared[column.ID]; ok {
+		return t
+	}
+	return column.DataType
+}
+
+// inherit gives a column what the binder knows of another, whose values it holds.
+func (b *binder) inherit(column, source *expr.Column) {
+	if t, ok := b.declared[source.ID]; ok {
+		b.declared[column.ID] = t
+	}
+	b.addFallbacks(column, b.fallbacks[source.ID])
 }
 
 // mapAll applies f to each item, and stops at the first error.

@@ -51,7 +51,17 @@ func (b *binder) condition(f *frame, e ast.Expr, class sqlerr.Class) ([]expr.Exp
 	return expr.Conjuncts(b.coerce(test, types.Boolean)), nil
 }
 
+// compare binds a comparison operator, which pads CHAR columns.
 func (b *binder) compare(op expr.CompareOp, left, right expr.Expr) (expr.Expr, error) {
+	operands, err := b.padChars([]expr.Expr{left, right})
+	if err != nil {
+		return nil, err
+	}
+	return b.compareUnpadded(op, operands[0], operands[1])
+}
+
+// compareUnpadded is the comparison within BETWEEN and nullif, where Spark pads nothing.
+func (b *binder) compareUnpadded(op expr.CompareOp, left, right expr.Expr) (expr.Expr, error) {
 	common := types.Comparison
 	if op == expr.Eq || op == expr.Ne || op == expr.NullSafeEq {
 		common = types.Equality
@@ -63,11 +73,7 @@ func (b *binder) compare(op expr.CompareOp, left, right expr.Expr) (expr.Expr, e
 	if err := checkOrderable(t); err != nil {
 		return nil, err
 	}
-	operands, err := b.padChars([]expr.Expr{left, right})
-	if err != nil {
-		return nil, err
-	}
-	return &expr.Compare{Op: op, Left: b.coerce(operands[0], t), Right: b.coerce(operands[1], t)}, nil
+	return &expr.Compare{Op: op, Left: b.coerce(left, t), Right: b.coerce(right, t)}, nil
 }
 
 // comparedType is the type of e, but an integer literal that meets a decimal has only the digits it needs.
@@ -86,8 +92,8 @@ func checkOrderable(t types.Type) error {
 }
 
 func (b *binder) charWidth(e expr.Expr) int {
-	if c, ok := e.(*expr.Column); ok {
-		return b.charWidths[c.ID]
+	if c, ok := e.(*expr.Column); ok && b.declared[c.ID].Padded {
+		return int(b.declared[c.ID].Length)
 	}
 	return 0
 }
@@ -99,8 +105,8 @@ func (b *binder) padChars(operands []expr.Expr) ([]expr.Expr, error) {
 	}
 	folded, width := expr.MapAll(operands, b.foldScalar), 0
 	for _, e := range folded {
-		text, isText := constantText(e)
-		if !isText && b.charWidth(e) == 0 && !isConstant(e) {
+		text, _ := constantText(e)
+		if e.Type().Kind != types.KindString || b.charWidth(e) == 0 && !isConstant(e) {
 			return operands, nil
 		}
 		width = max(width, b.charWidth(e), utf8.RuneCountInString(text))
@@ -130,11 +136,11 @@ func (b *binder) between(f *frame, value, low, high expr.Expr) (expr.Expr, error
 	if err != nil {
 		return nil, err
 	}
-	above, err := b.compare(expr.Ge, value, low)
+	above, err := b.compareUnpadded(expr.Ge, value, low)
 	if err != nil {
 		return nil, err
 	}
-	below, err := b.compare(expr.Le, value, high)
+	below, err := b.compareUnpadded(expr.Le, value, high)
 	return expr.AndOf([]expr.Expr{above, below}), err
 }
 

@@ -19,8 +19,7 @@ const (
 // block is a SELECT whose clauses after WHERE are bound, and not yet planned.
 type block struct {
 	lexical
-	input     *scope
-	outermost bool // its result is the statement's
+	input *scope
 
 	outputs *scope        // the select items
 	spans   []sqlerr.Span // of each item
@@ -70,8 +69,9 @@ func (b *binder) selectBlock(lex lexical, s *ast.Select, order ordering) (relati
 		return relation{}, err
 	}
 	input := b.filter(from.node, where)
+	b.warnOfProduct(s.From, from.scope, input)
 
-	blk := &block{lexical: lex, input: from.scope, outermost: s == b.outermost, outputs: &scope{}, keySubqueries: keySubqueries(s.GroupBy)}
+	blk := &block{lexical: lex, input: from.scope, outputs: &scope{}, keySubqueries: keySubqueries(s.GroupBy)}
 	if err := b.bindClauses(blk, s); err != nil {
 		return relation{}, err
 	}
@@ -164,11 +164,7 @@ func (b *binder) planBlock(node logical.Node, blk *block, s *ast.Select, order o
 			return nil, err
 		}
 	}
-	for _, item := range blk.outputs.fields {
-		if d := b.pending(item.column); blk.outermost && d != nil && d.alias {
-			d.node = logical.MapExpressions(d.node, b.settleMarks)
-		}
-	}
+	b.settleBlock(blk)
 	node = b.filter(node, blk.having)
 	node = b.supply(node, blk.generators...)
 	node = b.supply(node, blk.windows...)

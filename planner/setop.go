@@ -50,6 +50,12 @@ func (b *binder) combine(op *ast.SetOp, inputs []relation) (relation, error) {
 	fields := inputs[0].visible()
 	for i := range fields {
 		fields[i].column = result.columns[i]
+		for _, input := range branches {
+			b.addFallbacks(result.columns[i], b.fallbacks[input.columns[i].ID])
+		}
+		if first := branches[0].columns[i]; b.charWidth(first) > 0 {
+			b.inherit(result.columns[i], first)
+		}
 	}
 	return relation{result.node, &scope{fields: fields}}, nil
 }
@@ -71,7 +77,9 @@ func (b *binder) widen(op ast.SetOpKind, branches []branch) error {
 		}
 		for i, c := range other.columns {
 			t, ok := types.Common(common[i], c.DataType, b.Env.ANSI)
-			if !ok {
+			if !ok && sameButForNames(common[i], c.DataType) {
+				continue
+			} else if !ok {
 				return incompatibleColumn.At(other.span, "column %d of %s is %s here and %s before", i+1, op, c.DataType.SQL(), common[i].SQL())
 			}
 			common[i] = t
@@ -81,6 +89,14 @@ func (b *binder) widen(op ast.SetOpKind, branches []branch) error {
 		branches[i] = b.castBranch(branches[i], common)
 	}
 	return nil
+}
+
+// sameButForNames reports whether two types differ at most in the names of fields.
+func sameButForNames(a, b types.Type) bool {
+	if !a.IsNested() {
+		return a.Equal(b)
+	}
+	return a.Kind == b.Kind && slices.EqualFunc(a.Fields, b.Fields, func(a, b types.Field) bool { return sameButForNames(a.Type, b.Type) })
 }
 
 func (b *binder) castBranch(in branch, to []types.Type) branch {

@@ -177,29 +177,3 @@ func semiJoin(left logical.Node, mark *logical.Join, negated bool) logical.Node 
 	}
 	return join
 }
-
-// settleMarks makes [NOT] IN with a subquery false, and not NULL, where it is unknown, as Spark
-// does. Spark moves filters below that choice, so that they do see the unknown. Hence only values
-// that no filter reaches are settled: the arguments of aggregates and the statement's result.
-func (b *binder) settleMarks(e expr.Expr) expr.Expr { return b.settled(e, false) }
-
-func (b *binder) settled(e expr.Expr, negated bool) expr.Expr {
-	switch e.(type) {
-	case *expr.Column:
-		if d, _ := b.markTest(e); d != nil && slices.ContainsFunc(d.node.(*logical.Join).Keys, b.comparesValue) {
-			return &expr.Coalesce{Args: []expr.Expr{e, literal(types.BoolValue(negated))}}
-		}
-	case *expr.Not:
-		negated = !negated
-	case *expr.And, *expr.Or:
-	default:
-		negated = false
-	}
-	return expr.MapChildren(e, func(operand expr.Expr) expr.Expr { return b.settled(operand, negated) })
-}
-
-// comparesValue is false for NULL IN (..), which Spark does leave unknown.
-func (b *binder) comparesValue(key joinspec.Key) bool {
-	l, ok := b.foldScalar(key.Left).(*expr.Literal)
-	return !ok || !l.Value.IsNull()
-}

@@ -202,6 +202,8 @@ func differenceOverload(a, b types.Type) *overload {
 		return &overload{[]types.Type{t, t}, types.Interval(types.Day, types.Day), false, function.Try2(func(end, start int32) (int64, error) {
 			return timestampInRange(types.MulExact(int64(end)-int64(start), types.MicrosPerDay))
 		})}
+	case a.Kind == types.KindTimestampNTZ || b.Kind == types.KindTimestampNTZ:
+		t = types.TimestampNTZ
 	}
 	return &overload{[]types.Type{t, t}, types.DayTime, false, func(call *function.Call) (function.Kernel, error) {
 		zone := call.Env.Zone.For(t)

@@ -119,12 +119,20 @@ func (p timeParser) resolve(env *function.Env, args []function.Arg) (function.Si
 	}
 	sig, err := resolve(env, args)
 	sig.CanFail = sig.CanFail || cast.CanFail(source, p.result, p.mode(env))
-	return sig, err
+	return withoutIdlePattern(sig), err
+}
+
+// withoutIdlePattern drops the pattern of what is no string, so that even a NULL there has no effect.
+func withoutIdlePattern(sig function.Signature) function.Signature {
+	if len(sig.Args) > 0 && sig.Args[0].IsDatetime() {
+		sig.Args = sig.Args[:1]
+	}
+	return sig
 }
 
 func (p timeParser) kernel(call *function.Call) (function.Kernel, error) {
 	switch {
-	case len(call.Args) == 1 || call.Args[0].Type.IsDatetime():
+	case len(call.Args) == 1:
 		return cast.Kernel(call.Env, call.Args[0].Type, call.Result, p.mode(call.Env))
 	case p.result.Kind == types.KindDate:
 		return thenCast(types.Timestamp, p.parseByPattern)(call)
@@ -163,7 +171,8 @@ func resolveUnixTimestamp(env *function.Env, args []function.Arg) (function.Sign
 	}
 	switch t := args[0].Type; {
 	case t.IsDatetime():
-		return function.Optional(types.BigInt, 0, timestampFor(t), types.String)(env, args)
+		sig, err := function.Optional(types.BigInt, 0, timestampFor(t), types.String)(env, args)
+		return withoutIdlePattern(sig), err
 	case t.Kind != types.KindString && t.Kind != types.KindNull:
 		return function.Signature{}, function.WrongType(args, 0, "STRING, DATE or TIMESTAMP")
 	}

@@ -7,14 +7,13 @@ import (
 )
 
 func zoneFunctions(r *function.Registry) {
-	resolve := checkingText(function.Fixed(types.Timestamp, types.Timestamp, types.String), 1, loadZone)
 	r.AddScalars(
 		strict(info("from_utc_timestamp", "from_utc_timestamp(timestamp, zone)", "Returns what the clocks of a zone show at a time in UTC.",
 			"from_utc_timestamp('2024-03-01 20:00:00', 'Asia/Shanghai')", "2024-03-02 04:00:00"),
-			resolve, shiftByZone((*types.Zone).ToLocal)),
+			resolveZoneShift, shiftByZone((*types.Zone).ToLocal)),
 		strict(info("to_utc_timestamp", "to_utc_timestamp(timestamp, zone)", "Returns the time in UTC at which the clocks of a zone show a time.",
 			"to_utc_timestamp('2024-07-01 00:00:00', 'America/New_York')", "2024-07-01 04:00:00"),
-			resolve, shiftByZone((*types.Zone).ToUTC)),
+			resolveZoneShift, shiftByZone((*types.Zone).ToUTC)),
 		strict(info("convert_timezone", "convert_timezone([from, ]to, timestamp_ntz)",
 			"Converts a wall-clock time from one zone, by default the session's, to another.",
 			"convert_timezone('Europe/Paris', 'Asia/Tokyo', '2024-07-01 00:00:00')", "2024-07-01 07:00:00"),
@@ -22,7 +21,19 @@ func zoneFunctions(r *function.Registry) {
 	)
 }
 
-func loadZone(_ *function.Env, id string) (*types.Zone, error) { return types.LoadZone(id) }
+// resolveZoneShift lets an unknown zone fail only when a row reaches it.
+func resolveZoneShift(env *function.Env, args []function.Arg) (function.Signature, error) {
+	sig, err := function.Fixed(types.Timestamp, types.Timestamp, types.String)(env, args)
+	if err != nil {
+		return sig, err
+	}
+	known := false
+	if id := args[1].Const; id != nil {
+		_, known = types.FindZone([]byte(id.String()))
+	}
+	sig.CanFail = !known
+	return sig, nil
+}
 
 func shiftByZone(shift func(*types.Zone, int64) int64) function.Maker {
 	return func(call *function.Call) (function.Kernel, error) {
@@ -60,3 +71,5 @@ func convertTimezoneKernel(call *function.Call) (function.Kernel, error) {
 		return nil
 	})(call)
 }
+
+func loadZone(_ *function.Env, id string) (*types.Zone, error) { return types.LoadZone(id) }

@@ -149,6 +149,10 @@ func (a arithmetic) resolve(env *function.Env, args []function.Arg) (function.Si
 		t = types.BigInt
 	case a.op == opQuotient:
 		return function.Signature{}, wrongOperands("integers, decimals or intervals", args)
+	case a.op == opDivide && t.IsInteger() && (args[0].Type.Kind == types.KindString || args[1].Type.Kind == types.KindString):
+		// A string beside an integer must be an integer too, although the two are divided as doubles.
+		operands := []types.Type{types.BigInt, types.BigInt}
+		return function.Signature{Args: operands, Result: types.Double, CanFail: a.raises && !isSafeDivisor(args[1])}, nil
 	case t.Kind == types.KindNull || a.op == opDivide && t.IsNumeric():
 		t = types.Double
 	case !t.IsNumeric():
@@ -176,6 +180,9 @@ func (a arithmetic) kernel(call *function.Call) function.Kernel {
 	if call.Args[0].Type.Kind == types.KindDecimal || call.Args[1].Type.Kind == types.KindDecimal {
 		return newDecimalArithmetic(a, call).run
 	}
+	if call.Result.Kind == types.KindDouble && call.Args[0].Type.Kind == types.KindBigInt {
+		return fromBigInts(floatArithmetic[float64](a))
+	}
 	switch call.Result.Physical() {
 	case types.PhysInt8:
 		return integerArithmetic[int8](a)
@@ -189,6 +196,21 @@ func (a arithmetic) kernel(call *function.Call) function.Kernel {
 		return floatArithmetic[float32](a)
 	default:
 		return floatArithmetic[float64](a)
+	}
+}
+
+// fromBigInts adapts a kernel of two DOUBLEs to two BIGINTs.
+func fromBigInts(kernel function.Kernel) function.Kernel {
+	doubles := []*vector.Vector{vector.New(types.Double), vector.New(types.Double)}
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i, arg := range args {
+			doubles[i].Reset(out.Len())
+			converted := vector.Values[float64](doubles[i])
+			for row, n := range vector.Values[int64](arg)[:len(converted)] {
+				converted[row] = float64(n)
+			}
+		}
+		return kernel(doubles, out)
 	}
 }
 

@@ -35,8 +35,18 @@ func (a arithmetic) resolveDecimal(args []function.Arg) function.Signature {
 		sig.Result = types.DecimalRemType(x, y)
 	}
 	canOverflow := sig.Result.Precision == types.MaxPrecision || a.op == opQuotient || a.op == opModulo
+	if a.op == opDivide && isSafeDivisor(args[1]) {
+		canOverflow = !quotientFits(x, y, args[1].Const.Int128(), sig.Result)
+	}
 	sig.CanFail = a.raises && (canOverflow || a.op.divides() && !isSafeDivisor(args[1]))
 	return sig
+}
+
+// quotientFits reports whether the largest value of x, divided by a positive unscaled value of y, fits the result.
+func quotientFits(x, y types.Type, divisor types.Int128, result types.Type) bool {
+	largest := types.Pow10(int(x.Precision)).Sub(types.Int128Of(1))
+	quotient, ok := types.DivDecimals(largest, int(x.Scale), divisor, int(y.Scale), int(result.Scale))
+	return ok && quotient.FitsPrecision(int(result.Precision))
 }
 
 // decimalArithmetic computes in 64 bits while a batch allows, and otherwise row by row in 128 or more.

@@ -1,8 +1,13 @@
 package builtin
 
 import (
+	"os"
+	"os/user"
+	"strconv"
+
 	"github.com/joinsql/joinsql/function"
 	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
 )
 
 func sessionFunctions(r *function.Registry) {
@@ -23,8 +28,36 @@ func sessionFunctions(r *function.Registry) {
 			function.Fixed(types.String), text(func(call *function.Call) string { return call.Env.Database })),
 		strict(info("current_catalog", "current_catalog()", "Returns the name of the only catalog.", "current_catalog()", "spark_catalog"),
 			function.Fixed(types.String), text(func(*function.Call) string { return "spark_catalog" })),
+		strict(info("current_user session_user user", "current_user()", "Returns the name of the account that runs joinsql.",
+			"length(current_user()) > 0", "true"),
+			function.Fixed(types.String), text(func(*function.Call) string { return accountName() })),
+		&function.Scalar{
+			Info: info("monotonically_increasing_id", "monotonically_increasing_id()",
+				"Returns a BIGINT that no other row or call of the statement gets. The numbers may have gaps.",
+				"SELECT count(DISTINCT n) FROM (SELECT monotonically_increasing_id() AS n FROM range(5000))", "5000"),
+			Traits: function.Volatile, Resolve: function.Fixed(types.BigInt), Kernel: rowIDKernel,
+		},
 		strict(info("version", "version()", "Returns the version of Spark whose SQL this is, followed by the engine's name.",
 			"version()", "4.1.0 joinsql"),
 			function.Fixed(types.String), text(func(*function.Call) string { return "4.1.0 joinsql" })),
 	)
+}
+
+// accountName falls back on the user's number, since in a container it often has no name.
+func accountName() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return strconv.Itoa(os.Getuid())
+}
+
+func rowIDKernel(call *function.Call) (function.Kernel, error) {
+	return func(_ []*vector.Vector, out *vector.Vector) error {
+		ids := vector.Values[int64](out)
+		first := call.Env.RowIDs.Add(int64(len(ids))) - int64(len(ids))
+		for i := range ids {
+			ids[i] = first + int64(i)
+		}
+		return nil
+	}, nil
 }

@@ -46,7 +46,7 @@ func (c *caster) formatter(t types.Type) Formatter {
 	case t.Kind == types.KindDecimal:
 		write := types.AppendDecimal
 		if c.mode == types.CastLegacy && t.Scale > plainZeros {
-			write = appendScientific
+			write = AppendScientific
 		}
 		return func(dst []byte, v *vector.Vector, i int) []byte { return write(dst, v.Unscaled(i), int(t.Scale)) }
 	}
@@ -56,8 +56,8 @@ func (c *caster) formatter(t types.Type) Formatter {
 // plainZeros is how far after the point the first digit of a decimal may come before Java uses an exponent.
 const plainZeros = 6
 
-// appendScientific appends a decimal as Java's BigDecimal.toString does.
-func appendScientific(dst []byte, n types.Int128, scale int) []byte {
+// AppendScientific appends a decimal as Java's BigDecimal.toString does.
+func AppendScientific(dst []byte, n types.Int128, scale int) []byte {
 	fraction := n.Digits() - 1
 	if scale-fraction <= plainZeros {
 		return types.AppendDecimal(dst, n, scale)

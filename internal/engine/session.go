@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/joinsql/joinsql/exec/pipeline"
@@ -95,7 +96,10 @@ func (s *Session) Execute(ctx context.Context, request *Request) error {
 func (s *Session) begin(ctx context.Context, request *Request) *statement {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	env := &function.Env{ANSI: settings.ANSI.Get(s.settings), Zone: s.zone, Now: time.Now(), Database: s.database, ParseSchema: parser.ParseTypeOrSchema}
+	env := &function.Env{
+		ANSI: settings.ANSI.Get(s.settings), Zone: s.zone, Now: time.Now(), Database: s.database,
+		RowIDs: new(atomic.Int64), ParseSchema: parser.ParseTypeOrSchema,
+	}
 	return &statement{ctx: ctx, db: s.db, session: s, request: request, settings: s.settings, env: env}
 }
 

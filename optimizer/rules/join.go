@@ -98,6 +98,7 @@ func findKeys(c *Context, j *logical.Join) logical.Node {
 	}
 	for _, condition := range expr.Conjuncts(&expr.And{Terms: j.Residual}) {
 		if k, ok := c.asKey(j, condition); ok {
+			k.Left, k.Right = guarded(k.Left, found.Residual, c.columns(j.Left)), guarded(k.Right, found.Residual, c.columns(j.Right))
 			addKey(k)
 		} else {
 			found.Residual = append(found.Residual, condition)
@@ -108,6 +109,19 @@ func findKeys(c *Context, j *logical.Join) logical.Node {
 		return j
 	}
 	return &found
+}
+
+// guarded keeps a key that can fail from the rows of its side that the earlier conditions exclude.
+// Those conditions stay in the residual, so it does not matter what such a row's key matches.
+func guarded(key expr.Expr, earlier []expr.Expr, side expr.ColumnSet) expr.Expr {
+	if !expr.CanFail(key) {
+		return key
+	}
+	guards, _ := splitMovable(earlier, side)
+	if len(guards) == 0 {
+		return key
+	}
+	return &expr.Case{Conditions: []expr.Expr{expr.AndOf(guards)}, Results: []expr.Expr{key}, Else: expr.Null(key.Type())}
 }
 
 func isOneSided(k joinspec.Key) bool {

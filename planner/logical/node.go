@@ -24,9 +24,11 @@ type Node interface {
 type Plan struct {
 	Root Node
 	// Output is the result: columns of Root, in order and perhaps repeated, and their Names.
-	Output  []*expr.Column
-	Names   []string
-	Factory *expr.ColumnFactory
+	Output []*expr.Column
+	Names  []string
+	// Declared holds the types that a table made from Output has: CHAR and VARCHAR where a column passes through.
+	Declared []types.Type
+	Factory  *expr.ColumnFactory
 	// Hints lists every join hint that is bound to a relation, and Ignored those that are not.
 	Hints   []*joinspec.Hint
 	Ignored []joinspec.Verdict
