@@ -12,6 +12,7 @@ package eval
 import (
 	"github.com/joinsql/joinsql/expr"
 	"github.com/joinsql/joinsql/function"
+	"github.com/joinsql/joinsql/function/cast"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
@@ -97,6 +98,11 @@ func (p *Predicate) Select(b *vector.Batch, rows []int32) ([]int32, error) {
 func Constant(env *function.Env, e expr.Expr) (types.Value, error) {
 	if l, ok := e.(*expr.Literal); ok {
 		return l.Value, nil
+	}
+	if c, ok := e.(*expr.Cast); ok { // every item of a long IN list or VALUES may be one
+		if l, ok := c.Input.(*expr.Literal); ok {
+			return cast.Value(env, l.Value, c.To, c.Mode)
+		}
 	}
 	c := newCompiler(env, nil)
 	t := c.intern(e)
