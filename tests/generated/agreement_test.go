@@ -18,6 +18,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed")
 	seeds     = flag.Uint64("seeds", 48, "how many seeds to try; each is new tables and 50 queries, or 20 if the tables are not tiny")
+	only      = flag.Int("size", -1, "the size of every seed: 0 for tiny, 1 for medium, 2 for large")
 	variants  = flag.Int("variants", 2, "how many ways to run each query, beside the reference")
 )
 
@@ -91,7 +92,11 @@ func reference(size generated.Size) string {
 func TestWaysToRunAgree(t *testing.T) {
 	count := 0
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		if size := generated.SizeOf(seed); size == generated.Tiny || !testing.Short() {
+		size := generated.SizeOf(seed)
+		if *only >= 0 {
+			size = generated.Size(*only)
+		}
+		if size == generated.Tiny || !testing.Short() {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) { count += checkSeed(t, seed, size) })
 		}
 	}

@@ -18,6 +18,9 @@ func (g *Generator) source(outer scope, depth int) (string, bool) {
 		return "(" + g.query(outer, depth-1) + ")", false
 	case len(g.ctes) > 0 && g.chance(2):
 		return pick(g, g.ctes...), false
+	case g.options.Size == Large && g.chance(5): // no sample foretells its size, so the rest is planned again
+		return fmt.Sprintf("(SELECT k, max(p) p, count(*) q FROM %s h GROUP BY k HAVING %s)", pick(g, "t", "u", "v"),
+			pick(g, "sum(p) % 41 = 1", "min(p) + count(*) < 9", "count(*) % 97 IN (1, 2)", "count(*) < 9 AND min(p) + 1 > 0 AND max(p) + 2 > 1")), false
 	case !g.factUsed && g.chance(3):
 		g.factUsed = !g.tiny()
 		return fact, true
@@ -133,7 +136,7 @@ func (g *Generator) query(outer scope, depth int) string {
 	return selected(g.key(s), g.value(s, depth), g.value(s, 0))
 }
 
-// grouping has no empty set but for ROLLUP and CUBE under Plain: engines differ on what it gives for no rows.
+// grouping includes the empty set only under Plain, since engines differ on what it gives for no rows.
 func (g *Generator) grouping(k, p string) string {
 	if g.options.Plain {
 		return fmt.Sprintf(pick(g, "%s, %s", "ROLLUP (%s, %s)", "CUBE (%s, %s)"), k, p)
