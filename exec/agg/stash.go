@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/joinsql/joinsql/exec/pipeline"
+	"github.com/joinsql/joinsql/function"
 	"github.com/joinsql/joinsql/internal/memory"
 	"github.com/joinsql/joinsql/internal/simd"
 	"github.com/joinsql/joinsql/vector"
@@ -53,9 +54,26 @@ func (s *stash) take(w *worker, t *table) {
 		if src.buffers != nil {
 			s.keepStrings(&sorted.groupRows)
 		}
+		s.keepBlobs(&sorted.groupRows, w.shape.calls)
 		s.segments = append(s.segments, sorted)
 	}
-	s.arena.Grow(t.disownBlobs())
+	t.recycleBlobs()
+}
+
+// keepBlobs gives the rows blobs of their own, in their order.
+func (s *stash) keepBlobs(r *groupRows, calls []placedCall) {
+	var states []function.States
+	for _, c := range calls {
+		if c.layout.Blob {
+			states = append(states, r.states(c.offset))
+		}
+	}
+	inArena := 0
+	r.blobs = function.PackBlobs(states, r.count, func(size int) []byte {
+		inArena = size
+		return s.arena.Allocate(size)
+	})
+	s.arena.Grow(int64(r.blobs.Size() - inArena))
 }
 
 // keepStrings copies the long strings of the rows, in their order, and repoints them.

@@ -271,10 +271,13 @@ func (t *table) addHeapBlock(block []byte) {
 
 // reserveBlobs brings the reservation up to date after states have changed.
 func (t *table) reserveBlobs() {
-	if size := t.blobs.Size(); size != t.blobBytes {
+	size := t.blobs.Size()
+	if size > t.blobBytes {
 		t.memory.Grow(int64(size - t.blobBytes))
-		t.blobBytes = size
+	} else if size < t.blobBytes {
+		t.memory.Shrink(int64(t.blobBytes - size))
 	}
+	t.blobBytes = size
 }
 
 // size returns the bytes that the table holds.
@@ -299,7 +302,7 @@ func (t *table) reset() {
 	clear(t.words)
 	clear(t.slots)
 	t.words, t.count = t.words[:0], 0
-	t.disownBlobs()
+	t.recycleBlobs()
 	heap := t.heap
 	if t.dropStrings(); len(heap) > 0 {
 		t.addHeapBlock(heap[len(heap)-1])
@@ -311,12 +314,10 @@ func (t *table) dropStrings() {
 	t.heap, t.buffers, t.heapBytes = nil, nil, 0
 }
 
-// disownBlobs gives up the blobs, which the rows still refer to, and returns their size.
-func (t *table) disownBlobs() int64 {
-	size := int64(t.blobBytes)
-	t.memory.Shrink(size)
-	t.blobs, t.blobBytes = &function.Blobs{}, 0
-	return size
+// recycleBlobs drops the blobs, and keeps some of their memory for the next groups.
+func (t *table) recycleBlobs() {
+	t.blobs.Recycle()
+	t.reserveBlobs()
 }
 
 // freeDirectory leaves a table whose groups can only be read.
@@ -331,5 +332,6 @@ func (t *table) free() {
 	t.memory.free(t.words)
 	t.words, t.count = nil, 0
 	t.dropStrings()
-	t.disownBlobs()
+	t.blobs.Reset()
+	t.reserveBlobs()
 }

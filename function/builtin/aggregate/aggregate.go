@@ -111,7 +111,7 @@ func (appending) Layout() function.Layout { return function.Layout{Words: 1, Blo
 func (appending) Merge(s states, targets []int32, from states, sources []int32) {
 	for i, source := range sources {
 		if from.HasBlob(source) {
-			s.SetBlob(targets[i], append(s.Blob(targets[i]), from.Blob(source)...))
+			s.AppendBlob(targets[i], from.Blob(source))
 		}
 	}
 }

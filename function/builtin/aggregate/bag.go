@@ -14,9 +14,9 @@ import (
 // Its blob is a list of entries. New ones are appended, and equal ones are
 // combined whenever the blob has doubled, which the second word keeps track of.
 type bag struct {
-	distinct bool // no value comes twice, so there is nothing to combine
-	key      []byte
-	entries  []entry
+	distinct    bool // no value comes twice, so there is nothing to combine
+	key, packed []byte
+	entries     []entry
 }
 
 // entry is a value, packed by vector.AppendKey, and its count.
@@ -28,7 +28,9 @@ type entry struct {
 // minCompaction is the bytes that a bag gains before its entries are worth combining.
 const minCompaction = 1 << 10
 
-func (*bag) Layout() function.Layout { return function.Layout{Words: 2, Blob: true} }
+func (b *bag) Layout() function.Layout {
+	return function.Layout{Words: 1 + vector.Count(!b.distinct), Blob: true}
+}
 
 func (e entry) appendTo(blob []byte) []byte {
 	return appendSized(binary.AppendUvarint(blob, e.count), e.key)
@@ -54,27 +56,29 @@ func (b *bag) Add(s states, groups *function.Groups, args []*vector.Vector) {
 func (b *bag) add(s states, id int32, v *vector.Vector, row int, count uint64) {
 	if !v.IsNull(row) {
 		b.key = v.AppendKey(b.key[:0], row)
-		b.store(s, id, entry{b.key, count}.appendTo(s.Blob(id)))
+		b.packed = entry{b.key, count}.appendTo(b.packed[:0])
+		b.store(&s, id, b.packed)
 	}
 }
 
 func (b *bag) Merge(s states, targets []int32, from states, sources []int32) {
 	for i, source := range sources {
 		if from.HasBlob(source) {
-			b.store(s, targets[i], append(s.Blob(targets[i]), from.Blob(source)...))
+			b.store(&s, targets[i], from.Blob(source))
 		}
 	}
 }
 
-func (b *bag) store(s states, id int32, blob []byte) {
-	if compacted := &s.At(id)[1]; !b.distinct && len(blob) > 2*int(*compacted)+minCompaction {
-		entries := b.read(blob)
-		blob = nil
-		for _, e := range entries {
-			blob = e.appendTo(blob)
-		}
-		*compacted = uint64(len(blob))
+// store appends entries to a state.
+func (b *bag) store(s *states, id int32, entries []byte) {
+	if s.AppendBlob(id, entries); b.distinct || len(s.Blob(id)) <= 2*int(s.At(id)[1])+minCompaction {
+		return
 	}
+	var blob []byte
+	for _, e := range b.read(s.Blob(id)) {
+		blob = e.appendTo(blob)
+	}
+	s.At(id)[1] = uint64(len(blob))
 	s.SetBlob(id, blob)
 }
 

@@ -21,7 +21,8 @@ func collections() []*function.Aggregate {
 		Resolve: unary(func(_ *function.Env, args []function.Arg) (types.Type, types.Type, error) {
 			return args[0].Type, types.Array(args[0].Type), nil
 		}),
-		Accumulator: stateless(listCollector{}), Empty: emptyArray, OrderSensitive: true,
+		Accumulator: func(*call) (accumulator, error) { return &listCollector{}, nil },
+		Empty:       emptyArray, OrderSensitive: true,
 	}, {
 		Info: function.NewInfo("collect_set", "collect_set(expr)", "Returns an array of the distinct values other than NULL.",
 			over("collect_set(x)", "x, y", rows), "[a, b]"),
@@ -42,17 +43,21 @@ func collections() []*function.Aggregate {
 }
 
 // listCollector's blob is the packed values.
-type listCollector struct{ appending }
+type listCollector struct {
+	appending
+	packed []byte
+}
 
-func (listCollector) Add(s states, groups *function.Groups, args []*vector.Vector) {
+func (a *listCollector) Add(s states, groups *function.Groups, args []*vector.Vector) {
 	for i, id := range groups.IDs {
 		if !args[0].IsNull(i) {
-			s.SetBlob(id, args[0].AppendPacked(s.Blob(id), i))
+			a.packed = args[0].AppendPacked(a.packed[:0], i)
+			s.AppendBlob(id, a.packed)
 		}
 	}
 }
 
-func (listCollector) Result(s states, ids []int32, out *vector.Vector) error {
+func (*listCollector) Result(s states, ids []int32, out *vector.Vector) error {
 	elements := out.Children()[0]
 	for i, id := range ids {
 		start := elements.Len()

@@ -180,7 +180,7 @@ type exactPercentile struct {
 func (*exactPercentile) Add(s states, groups *function.Groups, args []*vector.Vector) {
 	for i, id := range groups.IDs {
 		if !args[0].IsNull(i) {
-			s.SetBlob(id, binary.NativeEndian.AppendUint64(s.Blob(id), vector.OrderedBits(numberAt(args[0], i))))
+			binary.NativeEndian.PutUint64(s.ExtendBlob(id, 8), vector.OrderedBits(numberAt(args[0], i)))
 		}
 	}
 }

@@ -1,0 +1,146 @@
+package function
+
+import "slices"
+
+// Blobs holds the parts of states that vary in size. A state's first word is its
+// handle: zero for none, a place in list plus one, or a range of packed.
+type Blobs struct {
+	list   [][]byte
+	bytes  int    // of the blobs in list, and of those outgrown in slabs
+	slab   []byte // small blobs are cut from its spare capacity
+	packed []byte
+}
+
+const (
+	// smallBlob is the most bytes of a blob that is cut from a slab, or packed.
+	smallBlob   = 128
+	leastBlob   = 16
+	largestSlab = 1 << 20
+	// largestDoubled is the size from which unused room costs more than copying does.
+	largestDoubled = 16 << 20
+	// packedHandle marks a handle whose low byte is a length, with an offset above it.
+	packedHandle = 1 << 63
+)
+
+// Blob returns the part of state id that varies in size.
+func (s *States) Blob(id int32) []byte {
+	handle := s.Words[int(id)*s.Stride]
+	if handle >= packedHandle {
+		return s.Blobs.packed[handle<<1>>9:][:uint8(handle)]
+	}
+	if handle != 0 {
+		return s.Blobs.list[handle-1]
+	}
+	return nil
+}
+
+// HasBlob reports whether state id has been given a blob, even an empty one.
+func (s *States) HasBlob(id int32) bool { return s.At(id)[0] != 0 }
+
+// SetBlob gives state id a blob, which is usually its old one changed or appended to.
+func (s *States) SetBlob(id int32, blob []byte) {
+	held := s.Blobs.held(&s.At(id)[0])
+	s.Blobs.bytes += cap(blob) - cap(*held)
+	*held = blob
+}
+
+// ExtendBlob lengthens the blob of state id by n bytes, and returns those for the caller to fill.
+func (s *States) ExtendBlob(id int32, n int) []byte {
+	held := s.Blobs.held(&s.At(id)[0])
+	old := len(*held)
+	if old+n > cap(*held) {
+		*held = s.Blobs.grow(*held, old+n)
+	}
+	*held = (*held)[:old+n]
+	return (*held)[old:]
+}
+
+// AppendBlob adds bytes to the end of the blob of state id.
+func (s *States) AppendBlob(id int32, bytes []byte) { copy(s.ExtendBlob(id, len(bytes)), bytes) }
+
+// held returns where a handle's blob is kept, and makes a place if it has none.
+func (b *Blobs) held(handle *uint64) *[]byte {
+	if *handle == 0 {
+		b.list = append(b.list, nil)
+		*handle = uint64(len(b.list))
+	}
+	return &b.list[*handle-1]
+}
+
+// grow returns a copy of blob with room for size bytes.
+func (b *Blobs) grow(blob []byte, size int) (grown []byte) {
+	switch room := max(size, 2*cap(blob), leastBlob); {
+	case room <= smallBlob:
+		grown = append(b.cut(room), blob...)
+	case cap(blob) < largestDoubled:
+		grown = append(slices.Grow([]byte(nil), room), blob...)
+	default:
+		grown = slices.Grow(blob, size-len(blob))
+	}
+	if b.bytes += cap(grown); cap(blob) > smallBlob {
+		b.bytes -= cap(blob)
+	}
+	return grown
+}
+
+// cut returns room for n bytes, aligned to 8.
+func (b *Blobs) cut(n int) []byte {
+	if n = (n + 7) &^ 7; n > cap(b.slab)-len(b.slab) {
+		b.slab = make([]byte, 0, min(max(2*cap(b.slab), smallBlob), largestSlab))
+	}
+	at := len(b.slab)
+	b.slab = b.slab[:at+n]
+	return b.slab[at : at : at+n]
+}
+
+// Size returns the bytes that the blobs take.
+func (b *Blobs) Size() int {
+	const sliceHeader = 24
+	return b.bytes + sliceHeader*cap(b.list) + cap(b.slab) - len(b.slab) + cap(b.packed)
+}
+
+// Reset frees every blob. The states that had one must be zeroed.
+func (b *Blobs) Reset() { *b = Blobs{} }
+
+// Recycle is Reset, but keeps the memory of small blobs for new ones.
+func (b *Blobs) Recycle() {
+	clear(b.list)
+	*b = Blobs{list: b.list[:0], slab: b.slab[:0]}
+}
+
+// PackBlobs moves the blobs of the first n states of each call to a new Blobs, which
+// can only be read, and changes the handles to suit. Small blobs are copied side by
+// side into memory from allocate, so that reading them in order misses no cache,
+// and the old Blobs may then be recycled.
+func PackBlobs(calls []States, n int, allocate func(size int) []byte) *Blobs {
+	b, size := &Blobs{}, 0
+	for _, s := range calls {
+		for id := range int32(n) {
+			if blob := s.Blob(id); len(blob) <= smallBlob {
+				size += len(blob)
+			}
+		}
+	}
+	if size > 0 {
+		b.packed = allocate(size)[:0:size]
+	}
+	for _, s := range calls {
+		for id := range int32(n) {
+			if s.HasBlob(id) {
+				s.At(id)[0] = b.adopt(s.Blob(id))
+			}
+		}
+	}
+	return b
+}
+
+func (b *Blobs) adopt(blob []byte) (handle uint64) {
+	if len(blob) > smallBlob {
+		*b.held(&handle) = blob
+		b.bytes += cap(blob)
+		return handle
+	}
+	handle = packedHandle | uint64(len(b.packed))<<8 | uint64(len(blob))
+	b.packed = append(b.packed, blob...)
+	return handle
+}
