@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -18,8 +19,9 @@ var errLevels = errors.New("its levels do not fit the schema or the other column
 type levelReader struct {
 	column
 	// Levels that were decoded from the current page and not yet taken.
-	aheadRepetition, aheadDefinition []int32
-	ahead                            [2][]int32
+	aheadRepetition, aheadDefinition []uint8
+	ahead                            [2][]uint8
+	decoded                          []int32
 
 	// The rows last read: an entry for each value, NULL or empty list, and the values.
 	repetition, definition []uint8
@@ -34,10 +36,8 @@ func (r *levelReader) readRows(rows int) error {
 		if err := r.lookAhead(); err != nil {
 			return err
 		}
-		n := 0
-		for ; n < len(r.aheadRepetition) && (rows > 0 || r.aheadRepetition[n] != 0); n++ {
-			rows -= vector.Count(r.aheadRepetition[n] == 0)
-		}
+		var n int
+		n, rows = entriesOfRows(r.aheadRepetition, rows)
 		if err := r.takeEntries(n); err != nil {
 			return err
 		}
@@ -49,6 +49,19 @@ func (r *levelReader) readRows(rows int) error {
 		return errors.New("the column has fewer rows than the footer says")
 	}
 	return nil
+}
+
+// entriesOfRows returns how many entries come before the start of one row too many, and the rows still wanted.
+func entriesOfRows(repetition []uint8, rows int) (n, left int) {
+	const worthCounting = 32
+	for rows >= worthCounting && n < len(repetition) {
+		end := min(n+rows, len(repetition))
+		rows, n = rows-bytes.Count(repetition[n:end], []byte{0}), end
+	}
+	for ; n < len(repetition) && (rows > 0 || repetition[n] != 0); n++ {
+		rows -= vector.Count(repetition[n] == 0)
+	}
+	return n, rows
 }
 
 // lookAhead decodes more levels if none are waiting.
@@ -65,20 +78,22 @@ func (r *levelReader) lookAhead() (err error) {
 	r.left -= n
 	r.ahead[0], r.ahead[1] = vector.Sized(r.ahead[0], n), vector.Sized(r.ahead[1], n)
 	r.aheadRepetition, r.aheadDefinition = r.ahead[0], r.ahead[1]
-	if err = readLevels(&r.repetitions, r.aheadRepetition, r.leaf.levels.repetition); err != nil {
+	if err = r.readLevels(&r.repetitions, r.aheadRepetition, r.leaf.levels.repetition); err != nil {
 		return err
 	}
-	return readLevels(&r.definitions, r.aheadDefinition, r.leaf.definition)
+	return r.readLevels(&r.definitions, r.aheadDefinition, r.leaf.definition)
 }
 
-func readLevels(runs *hybrid, out []int32, limit uint8) error {
+func (r *levelReader) readLevels(runs *hybrid, out []uint8, limit uint8) error {
 	if limit == 0 {
 		clear(out)
 		return nil
 	}
-	if greatest, err := runs.read(out); err != nil || greatest > uint32(limit) {
+	r.decoded = vector.Sized(r.decoded, len(out))
+	if greatest, err := runs.read(r.decoded); err != nil || greatest > uint32(limit) {
 		return errRuns
 	}
+	narrowLevels(out, r.decoded)
 	return nil
 }
 
@@ -86,11 +101,8 @@ func (r *levelReader) takeEntries(n int) error {
 	if len(r.repetition)+n > maxBatchEntries {
 		return storage.Unsupported(fmt.Sprintf("a batch of rows with more than %d elements", maxBatchEntries))
 	}
-	present := 0
-	for i, definition := range r.aheadDefinition[:n] {
-		r.repetition, r.definition = append(r.repetition, uint8(r.aheadRepetition[i])), append(r.definition, uint8(definition))
-		present += vector.Count(uint8(definition) == r.leaf.definition)
-	}
+	r.repetition, r.definition = append(r.repetition, r.aheadRepetition[:n]...), append(r.definition, r.aheadDefinition[:n]...)
+	present := bytes.Count(r.aheadDefinition[:n], []byte{r.leaf.definition})
 	r.aheadRepetition, r.aheadDefinition = r.aheadRepetition[n:], r.aheadDefinition[n:]
 	dense, err := r.readDense(present)
 	if err == nil && present > 0 {
@@ -155,9 +167,10 @@ func (r *nestedReader) release() {
 // assembler builds the vector of a node from the levels of its first leaf.
 type assembler struct {
 	*node
-	parts []*assembler
-	out   *vector.Vector
-	valid vector.Bitmap
+	parts   []*assembler
+	out     *vector.Vector
+	valid   vector.Bitmap
+	offsets []int32
 }
 
 func newAssembler(n *node) *assembler {
@@ -204,42 +217,25 @@ func (a *assembler) assemble(leaves []*levelReader, n int) (*vector.Vector, erro
 	return a.out, nil
 }
 
-// findValid sets valid for the slots that are not NULL, counts them, and reports whether there are n slots.
+// findValid counts the slots that are not NULL, and reports whether there are n slots. If any is NULL, it sets valid.
 func (a *assembler) findValid(l *levelReader, n int) (present int, ok bool) {
-	a.valid = vector.Sized(a.valid, vector.BitmapWords(n))
-	clear(a.valid)
-	slot := 0
-	for i, definition := range l.definition {
-		if !a.startsSlot(l.repetition[i], definition) {
-			continue
-		}
-		if slot == n {
-			return 0, false
-		}
-		if definition >= a.definition {
-			a.valid.Set(slot)
-			present++
-		}
-		slot++
+	slots, present := a.countSlots(l.repetition, l.definition)
+	if slots == n && present < n {
+		a.valid = vector.Sized(a.valid, vector.BitmapWords(n+1))
+		a.markPresent(a.valid, l.repetition, l.definition)
+		a.valid = a.valid[:vector.BitmapWords(n)]
 	}
-	return present, slot == n
+	return present, slots == n
 }
 
 // findSpans fills in the spans of an array or map, and returns the number of elements.
 func (a *assembler) findSpans(l *levelReader) (elements int, ok bool) {
-	spans, inner, slot := vector.Values[vector.Span](a.out), a.repeat(), -1
-	for i, definition := range l.definition {
-		if a.startsSlot(l.repetition[i], definition) {
-			slot++
-			spans[slot].Offset = int32(elements)
-		}
-		if inner.startsSlot(l.repetition[i], definition) {
-			if slot < 0 {
-				return 0, false
-			}
-			spans[slot].Length++
-			elements++
-		}
+	spans := vector.Values[vector.Span](a.out)
+	offsets := vector.Sized(a.offsets, len(spans)+1)
+	a.offsets = offsets
+	a.findOffsets(offsets, l.repetition, l.definition)
+	for i := range spans {
+		spans[i] = vector.Span{Offset: offsets[i], Length: offsets[i+1] - offsets[i]}
 	}
-	return elements, true
+	return int(offsets[len(spans)]), offsets[0] == 0
 }

@@ -20,10 +20,6 @@ func (l levels) repeat() levels {
 	return levels{repetition: l.repetition + 1, slot: l.definition + 1, definition: l.definition + 1}
 }
 
-func (l levels) startsSlot(repetition, definition uint8) bool {
-	return repetition <= l.repetition && definition >= l.slot
-}
-
 // node is a column, or a part of a nested one.
 type node struct {
 	typ types.Type
