@@ -60,15 +60,21 @@ func likeKernel(ignoreCase bool) function.Maker {
 			return nil, err
 		}
 		var p likePattern
-		if constant := call.Args[1].Const; constant != nil && !ignoreCase && p.compile([]byte(constant.Text()), escape) == nil {
-			return p.matchAll, nil
+		if constant := call.Args[1].Const; constant != nil {
+			pattern, kernel := []byte(constant.Text()), p.matchAll
+			if ignoreCase {
+				pattern, kernel = foldCase(nil, pattern), p.matchAllFolded
+			}
+			if p.compile(pattern, escape) == nil {
+				return kernel, nil
+			}
 		}
 		var source, lower []byte // source is what p was compiled from
 		compiled := false
 		return function.Try2(func(s, pattern []byte) (bool, error) {
 			if !compiled || !bytes.Equal(pattern, source) {
 				if source = append(source[:0], pattern...); ignoreCase {
-					lower = appendFolded(lower[:0], pattern)
+					lower = foldCase(lower, pattern)
 					pattern = lower
 				}
 				err := p.compile(pattern, escape)
@@ -77,7 +83,7 @@ func likeKernel(ignoreCase bool) function.Maker {
 				}
 			}
 			if ignoreCase {
-				lower = appendFolded(lower[:0], s)
+				lower = foldCase(lower, s)
 				s = lower
 			}
 			return p.matches(s), nil
@@ -85,9 +91,14 @@ func likeKernel(ignoreCase bool) function.Maker {
 	}
 }
 
-// appendFolded appends s with each character in lower case.
-func appendFolded(dst, s []byte) []byte {
-	for len(s) > 0 {
+// foldCase returns s with each character in lower case, in the memory of dst.
+func foldCase(dst, s []byte) []byte {
+	if len(s) >= 8 && isASCII(s) {
+		dst = vector.Sized(dst, len(s))
+		flipCase(dst, s, 'A')
+		return dst
+	}
+	for dst = dst[:0]; len(s) > 0; {
 		r, size := utf8.DecodeRune(s)
 		if lower := unicode.ToLower(r); lower != r {
 			dst = utf8.AppendRune(dst, lower)
@@ -108,6 +119,7 @@ type likePattern struct {
 	segments []likeSegment
 	pieces   []likePiece // of all segments
 	text     []byte      // of all pieces
+	folded   []byte      // scratch for a string in lower case
 }
 
 type likeSegment []likePiece
@@ -164,17 +176,37 @@ func (p *likePattern) compile(pattern []byte, escape rune) error {
 // matchAll is the kernel for a constant pattern. Most rows that a pattern with
 // a plain start rejects are known from their views alone.
 func (p *likePattern) matchAll(args []*vector.Vector, out *vector.Vector) error {
-	var start []byte
-	if first := p.segments[0]; len(first) > 0 && first[0].skip == 0 {
-		start = first[0].text[:min(4, len(first[0].text))]
-	}
-	prefix, mask := vector.MakeView(start, 0, 0).Head>>32, uint64(1)<<(8*len(start))-1
+	prefix, mask := p.prefix()
 	views, buffers, result := vector.Values[vector.View](args[0]), args[0].Buffers(), vector.Values[bool](out)
 	for i := range views {
 		s := &views[i]
 		result[i] = s.Head>>32&mask == prefix && s.Len() >= len(p.text) && p.matches(s.Bytes(buffers))
 	}
 	return nil
+}
+
+// matchAllFolded is matchAll for a pattern in lower case, and strings in any case.
+func (p *likePattern) matchAllFolded(args []*vector.Vector, out *vector.Vector) error {
+	prefix, mask := p.prefix()
+	views, buffers, result := vector.Values[vector.View](args[0]), args[0].Buffers(), vector.Values[bool](out)
+	for i := range views {
+		if head := views[i].Head >> 32 & mask; head&highBits == 0 && head^lettersFrom(head, 'A') != prefix {
+			result[i] = false
+			continue
+		}
+		p.folded = foldCase(p.folded, views[i].Bytes(buffers))
+		result[i] = p.matches(p.folded)
+	}
+	return nil
+}
+
+// prefix returns the plain bytes that a match starts with, at most the four that a view holds, and their mask.
+func (p *likePattern) prefix() (prefix, mask uint64) {
+	var start []byte
+	if first := p.segments[0]; len(first) > 0 && first[0].skip == 0 {
+		start = first[0].text[:min(4, len(first[0].text))]
+	}
+	return vector.MakeView(start, 0, 0).Head >> 32, 1<<(8*len(start)) - 1
 }
 
 func (p *likePattern) matches(s []byte) bool {
