@@ -104,8 +104,9 @@ func (q *Query) paysEarly(a *logical.Aggregate, j *logical.Join, side joinspec.S
 	e, read := q.estimator, expr.ColumnsOf(slices.Concat(logical.Expressions(a), logical.Expressions(j))...)
 	whole, other := e.Size(j.Input(side), read), e.Size(j.Input(side.Other()), read)
 	share, joined := e.Rows(early)/whole.Rows, e.Rows(j)
-	late := cost.Join(whole, other, joined) + cost.Group(joined, e.Rows(a))
-	soon := cost.Group(whole.Rows, e.Rows(early)) + cost.Join(whole.Scaled(share), other, joined*share) + cost.Group(joined*share, e.Rows(a))
+	groups := func(a *logical.Aggregate) cost.Size { return e.Size(a, expr.SetOf(expr.Assigned(a.Keys)...)) }
+	late := cost.Join(whole, other, joined) + cost.Group(joined, groups(a))
+	soon := cost.Group(whole.Rows, groups(early)) + cost.Join(whole.Scaled(share), other, joined*share) + cost.Group(joined*share, groups(a))
 	return share < 0.5 && soon < earlyCostShare*late
 }
 

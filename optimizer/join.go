@@ -129,10 +129,12 @@ func (x *joinLowering) record(known *strategy.Join) {
 		}
 		x.verdicts[verdict.Hint] = verdict
 	}
-	if why := known.Buckets.Why; why != "" && known.Buckets.Count == 0 {
+	if b := known.Buckets; b != (strategy.Buckets{}) && choice.Strategy != joinspec.BucketMap && choice.Strategy != joinspec.BucketMerge {
+		why := "this strategy was asked for or costs less"
+		if b.Count == 0 || choice.Strategy == joinspec.Merge && !b.Sorted {
+			why = b.Why
+		}
 		node.Notes = append(node.Notes, "buckets not used: "+why)
-	} else if known.Buckets.Count > 0 && choice.Strategy != joinspec.BucketMap && choice.Strategy != joinspec.BucketMerge {
-		node.Notes = append(node.Notes, "buckets not used: this strategy was asked for or costs less")
 	}
 	keys := expr.ColumnsOf(logical.Expressions(x.j)...)
 	build := keys.Filter(x.j.Input(choice.Build).Columns())

@@ -74,3 +74,12 @@ func (b *Batch) Size() int {
 	}
 	return size
 }
+
+// Used is the sum of Vector.Used over the columns.
+func (b *Batch) Used() int {
+	used := 0
+	for _, v := range b.Columns {
+		used += v.Used()
+	}
+	return used
+}

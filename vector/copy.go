@@ -64,7 +64,18 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 }
 
 // AppendAll is Append of every row.
-func (v *Vector) AppendAll(src *Vector) { v.Append(src, AllRows(src.length)) }
+func (v *Vector) AppendAll(src *Vector) {
+	if src.dictionary != nil || src.validity != nil || src.typ.IsNested() {
+		v.Append(src, AllRows(src.length))
+		return
+	}
+	start := v.length
+	v.Resize(start + src.length)
+	copy(v.values[start*v.physical.Width():], src.values)
+	if v.physical == types.PhysBytes {
+		v.keepStrings(Values[View](v)[start:], src.buffers)
+	}
+}
 
 // Clone returns a flat copy of v that refers to nothing of v's.
 func (v *Vector) Clone() *Vector {

@@ -205,3 +205,15 @@ func (v *Vector) Size() int {
 	}
 	return size
 }
+
+// Used returns about how many of those bytes hold the rows of a vector that was Reset.
+func (v *Vector) Used() int {
+	used := len(v.values) + v.own.heap.used
+	for _, block := range v.own.heap.blocks[:max(v.own.heap.next-1, 0)] {
+		used += len(block)
+	}
+	for _, child := range v.children {
+		used += child.Used()
+	}
+	return used
+}

@@ -95,6 +95,8 @@ func TestMovingRows(t *testing.T) {
 		out.Append(v, rows[:70])
 		out.Append(v, rows[70:])
 		expectValues(t, "Append", out, pickValues(values, rows))
+		out.AppendAll(v)
+		expectValues(t, "AppendAll", out, append(pickValues(values, rows), values...))
 
 		targets, want := make([]int32, v.Len()), make([]types.Value, v.Len())
 		for i, target := range r.Perm(v.Len()) {

@@ -9,7 +9,11 @@ import (
 	"github.com/joinsql/joinsql/vector"
 )
 
-const minStagedRows = 16
+// Rows are staged until the average partition has a full chunk, or they take this much.
+const (
+	maxStagedBytes = 4 << 20
+	minStagedBytes = 32 << 10
+)
 
 // Writer appends one executor's rows to a Store, and spills them when memory is short.
 type Writer struct {
@@ -19,32 +23,26 @@ type Writer struct {
 	resident []*Chunk
 	file     *spillFile
 	summary  Summary
+	nested   bool
 
-	// staged gathers each partition's rows until they are worth a chunk.
-	staged      []*vector.Batch
-	stagedBytes int  // what a partition should stage
-	stagedRows  int  // how many rows that has lately been
-	variable    bool // rows vary in size
-	coders      []*coder
-	prepared    vector.Batch
-	byPartition []int32
-	ends        []int32
-	partitionOf []int32
+	coders   []*coder
+	prepared vector.Batch
+
+	// staged holds the rows of all partitions as they came, so that each is later copied out in one long run.
+	staged      *vector.Batch
+	partitions  []int32 // of each staged row
+	stagedBytes int
+	run         *vector.Batch
+	order, ends []int32
+	scratch     []int32
 }
 
 func newWriter(s *Store) *Writer {
 	w := &Writer{
-		store: s, arena: memory.Arena{Reservation: s.op.Reserve(memory.Held)},
-		chunks: make([][]*Chunk, s.partitions), staged: make([]*vector.Batch, s.partitions),
-		summary: newSummary(len(s.types)), coders: make([]*coder, len(s.types)),
-		stagedBytes: max(4<<10, int(s.op.Memory.Limit()/32)/(s.partitions*s.op.Executors)),
+		store: s, arena: memory.Arena{Reservation: s.op.Reserve(memory.Held)}, chunks: make([][]*Chunk, s.partitions),
+		summary: newSummary(len(s.types)), nested: slices.ContainsFunc(s.types, types.Type.IsNested), coders: make([]*coder, len(s.types)),
+		stagedBytes: min(max(int(s.op.Memory.Limit()/32)/s.op.Executors, minStagedBytes), maxStagedBytes),
 	}
-	width := 1
-	for _, t := range s.types {
-		width += t.Physical().Width()
-		w.variable = w.variable || t.IsNested() || t.Physical() == types.PhysBytes
-	}
-	w.stagedRows = min(max(w.stagedBytes/width, minStagedRows), vector.BatchSize)
 	w.prepared.Columns = make([]*vector.Vector, len(s.types))
 	for i, in := range s.interners {
 		if in != nil {
@@ -57,13 +55,14 @@ func newWriter(s *Store) *Writer {
 // Append adds a batch of at most vector.BatchSize rows to a partition. A
 // writer's rows stay in order.
 func (w *Writer) Append(b *vector.Batch, partition int) error {
-	b = w.prepare(b)
-	nested := slices.ContainsFunc(w.store.types, types.Type.IsNested)
-	if staged := w.staged[partition]; !nested && b.Len >= vector.BatchSize/2 && (staged == nil || staged.Len == 0) {
-		w.seal(b, partition)
-	} else {
-		w.stage(b, vector.AllRows(b.Len), partition)
+	if w.nested || b.Len < vector.BatchSize/2 || len(w.partitions) > 0 {
+		w.scratch = vector.Sized(w.scratch, b.Len)
+		for i := range w.scratch {
+			w.scratch[i] = int32(partition)
+		}
+		return w.AppendEach(b, w.scratch)
 	}
+	w.seal(w.prepare(b), partition)
 	return w.spillIfShort()
 }
 
@@ -76,36 +75,27 @@ func PartitionOf(hash uint64, level, n int) int32 {
 
 // AppendHashed adds each row to the PartitionOf its hash.
 func (w *Writer) AppendHashed(b *vector.Batch, hashes []uint64, level int) error {
-	w.partitionOf = vector.Sized(w.partitionOf, b.Len)
+	w.scratch = vector.Sized(w.scratch, b.Len)
 	for i, hash := range hashes[:b.Len] {
-		w.partitionOf[i] = PartitionOf(hash, level, w.store.partitions)
+		w.scratch[i] = PartitionOf(hash, level, w.store.partitions)
 	}
-	return w.AppendEach(b, w.partitionOf)
+	return w.AppendEach(b, w.scratch)
 }
 
 // AppendEach adds row i to partitions[i].
 func (w *Writer) AppendEach(b *vector.Batch, partitions []int32) error {
-	b = w.prepare(b)
-	ends := vector.Sized(w.ends, w.store.partitions+1)
-	clear(ends)
-	for _, p := range partitions {
-		ends[p+1]++
+	if b = w.prepare(b); len(w.partitions)+b.Len > w.store.partitions*vector.BatchSize {
+		w.Flush()
 	}
-	for p := 1; p < len(ends); p++ {
-		ends[p] += ends[p-1]
+	if w.staged == nil {
+		w.staged, w.run = vector.NewBatch(b.Types()), vector.NewBatch(b.Types())
 	}
-	rows := vector.Sized(w.byPartition, b.Len)
-	for i, p := range partitions {
-		rows[ends[p]] = int32(i)
-		ends[p]++
+	for i, v := range w.staged.Columns {
+		v.AppendAll(b.Columns[i])
 	}
-	w.ends, w.byPartition = ends, rows
-	start := int32(0)
-	for p, end := range ends[:w.store.partitions] {
-		if end > start {
-			w.stage(b, rows[start:end], p)
-		}
-		start = end
+	w.partitions = append(w.partitions, partitions[:b.Len]...)
+	if size := 8*len(w.partitions) + w.staged.Used(); size >= w.stagedBytes || len(w.partitions) >= w.store.partitions*vector.BatchSize*3/4 {
+		w.Flush()
 	}
 	return w.spillIfShort()
 }
@@ -119,32 +109,11 @@ func (w *Writer) prepare(b *vector.Batch) *vector.Batch {
 				continue
 			}
 			w.Flush() // staged rows hold this column as codes
-			clear(w.staged)
-			w.coders[i] = nil
+			w.staged, w.coders[i] = nil, nil
 		}
 		w.prepared.Columns[i] = v.Flat()
 	}
 	return &w.prepared
-}
-
-func (w *Writer) stage(b *vector.Batch, rows []int32, partition int) {
-	if w.staged[partition] == nil {
-		w.staged[partition] = vector.NewBatch(b.Types())
-	}
-	staged := w.staged[partition]
-	for len(rows) > 0 {
-		n := min(len(rows), max(1, w.stagedRows-staged.Len))
-		staged.Append(b, rows[:n])
-		// Long strings or lists can fill a batch before it has its rows.
-		if rows = rows[n:]; staged.Len >= w.stagedRows || w.variable && staged.Size() > 4*w.stagedBytes {
-			w.seal(staged, partition)
-			w.stagedRows = min(max(w.stagedBytes*staged.Len/w.resident[len(w.resident)-1].Size, minStagedRows), vector.BatchSize)
-			if staged.Reset(0); staged.Size() > 4*w.stagedBytes {
-				staged = vector.NewBatch(b.Types())
-				w.staged[partition] = staged
-			}
-		}
-	}
 }
 
 // seal encodes flat columns as a chunk.
@@ -171,12 +140,50 @@ func (w *Writer) seal(b *vector.Batch, partition int) {
 
 // Flush makes chunks of all the rows appended so far.
 func (w *Writer) Flush() {
-	for p, staged := range w.staged {
-		if staged != nil && staged.Len > 0 {
-			w.seal(staged, p)
-			staged.Reset(0)
+	if len(w.partitions) == 0 {
+		return
+	}
+	if w.staged.Len = len(w.partitions); w.store.partitions == 1 {
+		w.seal(w.staged, 0)
+	} else {
+		w.sortStaged()
+		start := int32(0)
+		for p, end := range w.ends {
+			for rows := range slices.Chunk(w.order[start:end], vector.BatchSize) {
+				w.sealRun(rows, p)
+			}
+			start = end
 		}
 	}
+	w.staged.Reset(0)
+	w.partitions = w.partitions[:0]
+}
+
+// sortStaged lists the staged rows by partition, and where each partition ends.
+func (w *Writer) sortStaged() {
+	ends, order := vector.Sized(w.ends, w.store.partitions+1), vector.Sized(w.order, len(w.partitions))
+	clear(ends)
+	for _, p := range w.partitions {
+		ends[p+1]++
+	}
+	for p := 1; p < len(ends); p++ {
+		ends[p] += ends[p-1]
+	}
+	for i, p := range w.partitions {
+		order[ends[p]] = int32(i)
+		ends[p]++
+	}
+	w.ends, w.order = ends[:w.store.partitions], order
+}
+
+func (w *Writer) sealRun(rows []int32, partition int) {
+	if w.nested { // a chunk must hold only its own elements
+		w.run.Reset(0)
+		w.run.Append(w.staged, rows)
+	} else {
+		w.run.Gather(w.staged, rows)
+	}
+	w.seal(w.run, partition)
 }
 
 // Chunks returns the chunks that the writer has made for a partition so far.
@@ -215,7 +222,7 @@ func (w *Writer) Spill() (err error) {
 // finish leaves nothing in memory if anything was spilled, since memory is then better used by the consumer.
 func (w *Writer) finish() error {
 	w.Flush()
-	w.staged = nil
+	w.staged, w.run, w.partitions, w.order = nil, nil, nil, nil
 	if w.file != nil {
 		return w.Spill()
 	}

@@ -7,32 +7,33 @@ import "math"
 // The cost of one row, in nanoseconds, apart from cache misses.
 // BenchmarkCosts in package exec measures them.
 const (
-	scanValue   = 1.5 // decoding one column
+	scanValue   = 3.0 // decoding one column
 	holdRow     = 1.0
-	holdByte    = 0.2
+	holdByte    = 0.35
 	shuffleRow  = 6.0
-	shuffleByte = 0.5
-	spillByte   = 1.0 // writing and reading back
-	insertRow   = 6.0
-	probeRow    = 2.0
-	testRow     = 1.2 // against a key filter
-	outputRow   = 2.0
-	pairRow     = 3.0 // testing a residual on one pair
-	groupRow    = 2.0
-	newGroup    = 15.0
-	sortRow     = 20.0
-	sortByte    = 0.5
-	mergeRow    = 6.0
-	searchStep  = 2.0
+	shuffleByte = 0.7
+	spillByte   = 1.3 // writing and reading back
+	insertRow   = 30.0
+	probeRow    = 6.0
+	testRow     = 3.5 // against a key filter
+	outputRow   = 4.0
+	pairRow     = 3.5 // testing a residual on one pair
+	groupRow    = 4.0
+	groupByte   = 0.5
+	newGroup    = 40.0
+	sortRow     = 10.0
+	sortByte    = 0.35
+	mergeRow    = 4.0
+	searchStep  = 2.5
 	task        = 20_000.0 // setting up one partition's join
 )
 
 // A prefetched random access costs nothing extra while the table fits the
 // core's cache, and missNanos once it is well past the shared one.
 const (
-	cachedBytes = 512 << 10
+	cachedBytes = 256 << 10
 	missBytes   = 128 << 20
-	missNanos   = 7.0
+	missNanos   = 18.0
 )
 
 // Size is an estimate of some rows.
@@ -48,7 +49,7 @@ func (s Size) Bytes() float64 { return s.Rows * s.Width }
 func (s Size) Scaled(share float64) Size { return Size{s.Rows * share, s.Width} }
 
 // TableBytes returns the size of a hash table of the rows.
-func (s Size) TableBytes() float64 { return s.Rows * (14 + 1.2*s.Width) }
+func (s Size) TableBytes() float64 { return s.Rows * (8 + 1.3*s.Width) }
 
 func miss(bytes float64) float64 {
 	return missNanos * min(1, math.Log2(max(1, bytes/cachedBytes))/math.Log2(missBytes/cachedBytes))
@@ -76,7 +77,7 @@ func Tasks(n int) float64 { return float64(n) * task }
 
 // Build is the cost of indexing held rows in n tables.
 func Build(build Size, n int) float64 {
-	return build.Rows * (insertRow + 1.5*miss(build.TableBytes()/float64(n)))
+	return build.Rows * (insertRow + 0.5*miss(build.TableBytes()/float64(n)))
 }
 
 // Probe is the cost of looking rows up in one of the n tables of a build side.
@@ -84,16 +85,18 @@ func Probe(rows float64, build Size, n int) float64 {
 	return rows * (probeRow + miss(build.TableBytes()/float64(n)))
 }
 
-// KeyFilter is the cost of making a filter of some keys and testing rows against it.
-func KeyFilter(keys, rows float64) float64 {
-	return keys*(2*testRow+miss(2*keys)) + rows*(testRow+miss(2*keys))
+// KeyFilter is the cost of making a filter of some keys, testing rows against it, and gathering the share that pass.
+func KeyFilter(keys, rows, share float64) float64 {
+	return keys*(2*testRow+miss(2*keys)/2) + rows*(testRow+miss(2*keys)/4+share*outputRow)
 }
 
 // Pairs is the cost of testing a residual on pairs of rows.
 func Pairs(n float64) float64 { return n * pairRow }
 
-// Group is the cost of aggregating rows into groups.
-func Group(rows, groups float64) float64 { return rows*(groupRow+miss(32*groups)) + groups*newGroup }
+// Group is the cost of aggregating rows into groups, whose width is that of their keys.
+func Group(rows float64, groups Size) float64 {
+	return rows*(groupRow+groupByte*groups.Width+miss(groups.TableBytes())) + groups.Rows*newGroup
+}
 
 // Sort is the cost of sorting rows.
 func Sort(s Size) float64 { return s.Rows*sortRow + s.Bytes()*sortByte }

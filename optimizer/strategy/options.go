@@ -18,10 +18,8 @@ const (
 	maxSplits        = 64
 	// minFilteredRows is the least input for which a key filter repays setting it up.
 	minFilteredRows = 10_000
-	// A key filter is used if at most this share of rows is expected to pass. Where the
-	// rows would go straight from the scan to a probe, it saves only that probe.
-	maxFilterShare       = 0.6
-	maxDirectFilterShare = 0.3
+	// maxFilterShare is the most rows that may pass a key filter whose savings, below the join, are not known.
+	maxFilterShare = 0.6
 	// minSkewedRows is the least input that is sampled for hot keys.
 	minSkewedRows = 100_000
 )
@@ -113,12 +111,14 @@ func (c *costing) partitions(build cost.Size) int {
 
 // filters reports whether the build side's keys are worth testing in the probe side's scan.
 func (c *costing) filters(b, p Input, o Option) bool {
-	share := maxFilterShare
-	if p.Scanned && o.Partitions == 0 {
-		share = maxDirectFilterShare
+	if c.Keys == 0 || c.NullAware || !p.Reducible || !c.Kind.DropsUnmatched(o.Build.Other()) || p.Rows < minFilteredRows {
+		return false
 	}
-	return c.Keys > 0 && !c.NullAware && p.Reducible && c.Kind.DropsUnmatched(o.Build.Other()) &&
-		p.Share < share && p.Rows >= minFilteredRows && b.Rows < p.Rows
+	saved := cost.Probe(p.Rows, b.Size, 1)
+	if o.Partitions > 0 {
+		saved = cost.Shuffle(p.Size) + cost.Probe(p.Rows, b.Size, o.Partitions)
+	}
+	return cost.KeyFilter(b.Rows, p.Rows, p.Share) < (1-p.Share)*saved || !p.Scanned && p.Share < maxFilterShare && b.Rows < p.Rows
 }
 
 // filtered returns the probe rows that reach the join, and the cost of dropping the others.
@@ -126,7 +126,7 @@ func (c *costing) filtered(b, p Input, o *Option) (cost.Size, float64) {
 	if o.Reduce[o.Build.Other()] = o.Reduce[o.Build.Other()] || c.filters(b, p, *o); !o.Reduce[o.Build.Other()] {
 		return p.Size, 0
 	}
-	return p.Scaled(p.Share), cost.KeyFilter(b.Rows, p.Rows)
+	return p.Scaled(p.Share), cost.KeyFilter(b.Rows, p.Rows, p.Share)
 }
 
 func (c *costing) broadcast(b, p Input, o Option) Option {
@@ -231,7 +231,7 @@ func (c *costing) rescan(in Input) float64 {
 
 // reduceBuild collects the probe side's keys first, and builds only the rows that they refer to.
 func (c *costing) reduceBuild(b, p Input, o Option) Option {
-	keys := c.rescan(p) + cost.Group(p.Rows, p.Keys) + cost.KeyFilter(p.Keys, b.Rows) + cost.Tasks(2)
+	keys := c.rescan(p) + cost.Group(p.Rows, cost.Size{Rows: p.Keys, Width: float64(8 * c.Keys)}) + cost.KeyFilter(p.Keys, b.Rows, b.Share) + cost.Tasks(2)
 	b.Size = b.Scaled(b.Share)
 	return c.reducing(o, o.Build).with(joinspec.SemiJoin, keys+c.hold(b)+c.hash(b.Size, p.Size))
 }
@@ -244,7 +244,7 @@ func (c *costing) perSplit(b, p Input, o Option) Option {
 	perSplit := p.Keys * -math.Expm1(-p.Rows/n/p.Keys)
 	copies := referred.Scaled(n * perSplit / p.Keys)
 	keys := cost.Size{Rows: p.Keys, Width: 16}
-	reduce := c.rescan(p) + cost.Group(p.Rows, perSplit) + cost.Build(keys, 1)*n*perSplit/p.Keys + cost.Probe(b.Rows, keys, 1) +
+	reduce := c.rescan(p) + cost.Group(p.Rows, keys.Scaled(perSplit/p.Keys)) + cost.Build(keys, 1)*n*perSplit/p.Keys + cost.Probe(b.Rows, keys, 1) +
 		cost.Shuffle(copies) + cost.Spill(copies.Bytes(), c.room(memory.Held))
 	if keys.TableBytes() > c.room(memory.Index) { // it would give up, and join the whole side
 		reduce += c.hold(b) + c.hash(b.Size, p.Size)
