@@ -389,3 +389,16 @@ func TestConsumersErrorEndsTheRun(t *testing.T) {
 		}
 	}
 }
+
+func TestGroupsShareLongStrings(t *testing.T) {
+	for _, distinct := range []int{40, 1 << 30} {
+		q := newQuery(3, types.String, types.String, types.BigInt)
+		q.call(t, "count")
+		q.generate(90_000, texts("a string that many groups have: %d", 5), texts("another long one: %d", distinct), uniform(600, 1<<33))
+		want := q.naive()
+		for _, executors := range []int{1, 2} {
+			rows, _ := q.collect(t, config{executors, vector.BatchSize, 1 << 30})
+			checkSameRows(t, textOf(rows), want)
+		}
+	}
+}

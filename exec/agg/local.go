@@ -39,6 +39,9 @@ func (g *grouping) newLocal() *local {
 	if g.shape.global() {
 		t.extend(1)
 	}
+	if len(g.shape.keys.fields) > 1 && t.memory.roomy {
+		t.sharer.debts = make([]int, g.shape.keys.strings)
+	}
 	directLimit := int(min(maxEntries, g.localBudget/16)) + 1
 	return &local{grouper: newGrouper(t, directLimit), capacity: firstCapacity}
 }
@@ -114,7 +117,7 @@ func (l *local) restart(short bool, blindCapacity int) {
 	l.blind, l.repeats = l.blindTurns > 0, 0
 	switch {
 	case l.blind:
-		l.capacity = blindCapacity
+		l.capacity, l.table.sharer.debts = blindCapacity, nil
 	case wasBlind:
 		l.capacity = firstCapacity
 	}

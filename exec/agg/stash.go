@@ -51,13 +51,18 @@ func (s *stash) take(w *worker, t *table) {
 		w.order = vector.Sized(w.order, src.count)
 		sortByPartition(w.order, sorted.starts, w.hash(&src))
 		takeRows(sorted.words, src.words, src.stride, w.order)
-		if src.buffers != nil {
+		if src.buffers != nil && !t.sharesMost() {
 			s.keepStrings(&sorted.groupRows)
 		}
 		s.keepBlobs(&sorted.groupRows, w.shape.calls)
 		s.segments = append(s.segments, sorted)
 	}
 	t.recycleBlobs()
+	if t.sharesMost() { // the segments refer to the table's heap
+		size := t.heapBytes
+		t.dropStrings()
+		s.arena.Grow(int64(size))
+	}
 }
 
 // keepBlobs gives the rows blobs of their own, in their order.

@@ -44,6 +44,7 @@ type table struct {
 	heap      [][]byte // long strings
 	heapUsed  int      // of the last block
 	heapBytes int
+	sharer    sharer
 	blobBytes int // as far as they have been reserved
 }
 
@@ -243,6 +244,10 @@ func copyWord(out []uint64, outStride int, words []uint64, stride int, rows []in
 // keepStrings copies the long strings of new rows to the heap, and repoints them.
 func (t *table) keepStrings(added []uint64, buffers [][][]byte) {
 	for k := range buffers {
+		if t.shares(k) {
+			t.shareStrings(added, k, buffers[k])
+			continue
+		}
 		for at := 0; at < len(added); at += t.stride {
 			if s := viewAt(added[at:], k); !s.Inline() {
 				*s = t.keep(s.Bytes(buffers[k]))
@@ -282,7 +287,7 @@ func (t *table) reserveBlobs() {
 
 // size returns the bytes that the table holds.
 func (t *table) size() int64 {
-	return int64(8*(cap(t.words)+cap(t.slots)) + t.heapBytes + t.blobBytes)
+	return int64(8*(cap(t.words)+cap(t.slots)+cap(t.sharer.block)) + t.heapBytes + t.blobBytes)
 }
 
 // growth returns the most bytes of rows and slots that n more groups make the table allocate.
@@ -312,6 +317,7 @@ func (t *table) reset() {
 func (t *table) dropStrings() {
 	t.memory.Shrink(int64(t.heapBytes))
 	t.heap, t.buffers, t.heapBytes = nil, nil, 0
+	t.sharer.forget(t.memory)
 }
 
 // recycleBlobs drops the blobs, and keeps some of their memory for the next groups.
