@@ -21,12 +21,24 @@ func eightDigits(word uint64) uint64 {
 	return (word*10000 + word>>32) & 0xffffffff
 }
 
+// DigitsWindow is how many bytes LeadingDigits looks at.
+const DigitsWindow = 24
+
+// LeadingDigits returns how many digits some bytes start with. It has no branch to mispredict.
+func LeadingDigits(s *[DigitsWindow]byte) int {
+	a := bits.TrailingZeros64(nonDigits(binary.LittleEndian.Uint64(s[:8])))
+	b := bits.TrailingZeros64(nonDigits(binary.LittleEndian.Uint64(s[8:16])))
+	c := bits.TrailingZeros64(nonDigits(binary.LittleEndian.Uint64(s[16:])))
+	// A word counts only if the one before it gave 64.
+	return (a + (b+c&-(b>>6))&-(a>>6)) >> 3
+}
+
 // CountDigits returns how many digits s starts with. It is faster if s has spare capacity.
 func CountDigits(s []byte) int {
 	n := 0
-	for ; n+8 <= cap(s); n += 8 {
-		if stops := nonDigits(binary.LittleEndian.Uint64(s[n : n+8])); stops != 0 || n+8 >= len(s) {
-			return min(n+bits.TrailingZeros64(stops)>>3, len(s))
+	if cap(s) >= DigitsWindow {
+		if n = LeadingDigits((*[DigitsWindow]byte)(s[:DigitsWindow])); n < DigitsWindow || len(s) <= n {
+			return min(n, len(s))
 		}
 	}
 	for n < len(s) && isDigit(s[n]) {
@@ -47,6 +59,7 @@ type Numerals struct {
 	whole, scale int // the most digits before and after the point of the others
 	significant  int // the most significant digits of those
 	saw          numeralTraits
+	harmless     int
 }
 
 type numeralTraits uint8
@@ -61,12 +74,33 @@ const (
 
 // AddInteger takes in the digits of an integer, without leading zeros.
 func (n *Numerals) AddInteger(digits []byte, negative bool) {
+	if Magnitude(len(digits), digits[0]) >= n.harmless {
+		n.widen(digits, negative)
+	}
+}
+
+// Magnitude orders integers by their number of digits and the first of them.
+func Magnitude(digits int, first byte) int { return digits<<8 | int(first) }
+
+// Harmless returns the Magnitude below which an integer changes nothing.
+func (n *Numerals) Harmless() int { return n.harmless }
+
+func (n *Numerals) widen(digits []byte, negative bool) {
+	const intLimit, bigIntLimit = "2147483648", "9223372036854775808"
 	n.integer = max(n.integer, len(digits))
-	if n.saw&sawBeyondInt == 0 && exceeds(digits, "2147483648", negative) {
+	if n.saw&sawBeyondInt == 0 && exceeds(digits, intLimit, negative) {
 		n.saw |= sawBeyondInt
 	}
-	if exceeds(digits, "9223372036854775808", negative) {
+	if exceeds(digits, bigIntLimit, negative) {
 		n.saw |= sawBeyondBigInt
+	}
+	switch {
+	case n.integer == len(intLimit) && n.saw&sawBeyondInt == 0:
+		n.harmless = Magnitude(n.integer, intLimit[0])
+	case n.integer == len(bigIntLimit) && n.saw&sawBeyondBigInt == 0:
+		n.harmless = Magnitude(n.integer, bigIntLimit[0])
+	default:
+		n.harmless = Magnitude(n.integer+1, 0)
 	}
 }
 
@@ -75,7 +109,7 @@ func exceeds(digits []byte, limit string, negative bool) bool {
 	if len(digits) != len(limit) {
 		return len(digits) > len(limit)
 	}
-	return digits[0] >= limit[0] && (view(digits) > limit || !negative && view(digits) == limit)
+	return view(digits) > limit || !negative && view(digits) == limit
 }
 
 // Add takes in s, if it is a number in decimal notation or a name for NaN or infinity.
@@ -86,7 +120,7 @@ func (n *Numerals) Add(s []byte) bool {
 		if _, ok = parseSpecialFloat(view(s)); ok {
 			n.saw |= sawFloating
 		}
-	case sign == 0 || sign == 1 && s[0] < '.' && s[len(s)-1] != '.':
+	case sign == 0 || sign == 1 && s[0] < '.':
 		n.AddInteger(number.whole, number.negative)
 	case number.exponent != 0:
 		n.saw |= sawFloating
@@ -122,7 +156,7 @@ func (n *numeral) significant() int {
 func (n *Numerals) Merge(other Numerals) {
 	*n = Numerals{
 		max(n.integer, other.integer), max(n.whole, other.whole), max(n.scale, other.scale),
-		max(n.significant, other.significant), n.saw | other.saw,
+		max(n.significant, other.significant), n.saw | other.saw, 0,
 	}
 }
 

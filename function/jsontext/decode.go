@@ -125,9 +125,8 @@ func (d *Decoder) structReader(fields []types.Field, readers []reader) reader {
 			return false
 		}
 		clear(seen)
-		keys.Begin()
-		for more := s.Enter(); more; more = s.More('}') {
-			i, exact := keys.Field(s)
+		for more := keys.Enter(s); more; more = keys.More(s) {
+			i, exact := keys.Field()
 			if i < 0 || !exact && seen[i] {
 				s.Skip()
 				continue

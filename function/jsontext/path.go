@@ -68,6 +68,7 @@ func (s *Scanner) Extract(dst []byte, path Path) ([]byte, bool) {
 func (s *Scanner) follow(dst []byte, path Path, how style) (_ []byte, found bool) {
 	switch c := s.Peek(); {
 	case len(path) == 0 && how == bare:
+		s.extractedAt = s.at
 		return s.AppendText(dst), true
 	case len(path) == 0 && how == flattened && c == '[':
 		dst, n := s.followEach(dst, nil, flattened)

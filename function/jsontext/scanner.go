@@ -29,6 +29,8 @@ type Scanner struct {
 	malformed bool
 	faultAt   int
 	unescaped []byte
+
+	extractedAt int // the start of the value that a path without wildcards led to
 }
 
 // Reset starts on a document.
@@ -58,7 +60,7 @@ const whiteSpace uint64 = 1<<' ' | 1<<'\n' | 1<<'\r' | 1<<'\t'
 // Peek returns the first byte of what comes next, or 0 at the end.
 func (s *Scanner) Peek() byte {
 	for ; s.at < len(s.text); s.at++ {
-		if c := s.text[s.at]; whiteSpace>>c&1 == 0 {
+		if c := s.text[s.at]; c > ' ' || whiteSpace>>(c&63)&1 == 0 {
 			return c
 		}
 	}
@@ -99,6 +101,14 @@ func (s *Scanner) More(closer byte) bool {
 
 // Key reads the name of a member, which is valid until the next string is read.
 func (s *Scanner) Key() []byte {
+	if rest := s.text[s.at:]; len(rest) > 10 && rest[0] == '"' {
+		// Most names are short and plain, with the colon right after them.
+		end := 1 + bits.TrailingZeros64(specials(binary.LittleEndian.Uint64(rest[1:9]), '"'))/8
+		if rest[end] == '"' && rest[end+1] == ':' {
+			s.at += end + 2
+			return rest[1:end]
+		}
+	}
 	if !isQuote(s.Peek()) {
 		s.fail()
 		return nil
@@ -112,15 +122,19 @@ func (s *Scanner) Key() []byte {
 	return name
 }
 
+// specials marks a word of text so that its lowest set bit is in the first quote or backslash.
+func specials(word uint64, quote byte) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	a, b := word^ones*uint64(quote), word^ones*'\\'
+	return ((a-ones)&^a | (b-ones)&^b) & highs
+}
+
 // nextSpecial returns the position of the first quote or backslash from a place on, or the length of the text.
 func nextSpecial(text []byte, at int, quote byte) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	quotes := ones * uint64(quote)
-	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64(text[at : at+8])
-		a, b := word^quotes, word^ones*'\\'
-		if found := ((a-ones)&^a | (b-ones)&^b) & highs; found != 0 {
-			return at + bits.TrailingZeros64(found)/8
+	// Reading into the spare capacity saves going byte by byte near the end.
+	for ; at+8 <= cap(text); at += 8 {
+		if found := specials(binary.LittleEndian.Uint64(text[at:at+8]), quote); found != 0 || at+8 >= len(text) {
+			return min(at+bits.TrailingZeros64(found)/8, len(text))
 		}
 	}
 	for at < len(text) && text[at] != quote && text[at] != '\\' {
@@ -224,9 +238,6 @@ func (s *Scanner) number() (text []byte, whole bool) {
 		return s.text[start:s.at], false
 	}
 	end := s.at
-	if end == len(s.text) || s.text[end] == ',' {
-		return s.text[start:end], true
-	}
 	if s.accept('.', '.') {
 		s.digits()
 	}
@@ -235,6 +246,19 @@ func (s *Scanner) number() (text []byte, whole bool) {
 		s.digits()
 	}
 	return s.text[start:s.at], end == s.at
+}
+
+// plainInteger returns the end of the positive integer that comes at once, or 0 if something else may.
+func (s *Scanner) plainInteger() int {
+	text, at := s.text, s.at
+	if at+types.DigitsWindow >= len(text) || text[at]-'1' > 8 {
+		return 0
+	}
+	end := at + types.LeadingDigits((*[types.DigitsWindow]byte)(text[at:]))
+	if c := text[end]; c != ',' && c != '}' && c != ']' {
+		return 0
+	}
+	return end
 }
 
 func (s *Scanner) nonFinite() {
@@ -262,6 +286,10 @@ func (s *Scanner) word() []byte {
 
 // Skip reads a value and only checks it.
 func (s *Scanner) Skip() {
+	if end := s.plainInteger(); end > 0 {
+		s.at = end
+		return
+	}
 	switch c := s.Peek(); {
 	case isQuote(c):
 		s.string()

@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -33,6 +34,11 @@ const maxNestedKeys = 1000
 
 // Add reads a value and takes it in. It may be cut short, if it is added again whole.
 func (sh *Shape) Add(s *Scanner) {
+	if end := s.plainInteger(); end > 0 {
+		sh.numerals.AddInteger(s.text[s.at:end], false)
+		sh.saw, s.at = sh.saw|sawNumber, end
+		return
+	}
 	switch c := s.Peek(); {
 	case sh.saw&sawText != 0 || c == 'n':
 		s.Skip()
@@ -86,14 +92,17 @@ func (sh *Shape) addObject(s *Scanner) {
 		sh.keys = NewKeys(nil, false)
 	}
 	nested := s.depth > 0
-	sh.keys.Begin()
-	for more := s.Enter(); more; more = s.More('}') {
-		id := sh.keys.read(s)
+	for more := sh.keys.Enter(s); more; more = sh.keys.More(s) {
+		id := sh.keys.current.id
 		if id == len(sh.members) {
 			sh.members = append(sh.members, &Shape{})
 		}
 		if id >= 0 {
-			sh.members[id].Add(s)
+			member, key := sh.members[id], sh.keys.current
+			member.Add(s)
+			if key.integersBelow, key.strings = member.numerals.Harmless(), member.saw&sawText != 0; key.strings {
+				key.integersBelow = math.MaxInt
+			}
 		} else {
 			s.Skip()
 		}
@@ -120,7 +129,7 @@ func (sh *Shape) Merge(other *Shape) {
 		name := other.keys.keys[i].name
 		id, known := sh.keys.ids[name]
 		if !known {
-			id, sh.members = sh.keys.add(name, -1), append(sh.members, &Shape{})
+			id, sh.members = sh.keys.add(name, -1).id, append(sh.members, &Shape{})
 		}
 		sh.members[id].mergeNested(member)
 	}

@@ -112,7 +112,7 @@ func (f *Format) Open(ctx context.Context, stored *storage.File, declared []type
 			s.spellings = append(s.spellings, cmp.Or(f.spellings[strings.ToLower(column.Name)], f.declaredSpelling()))
 		}
 	}
-	return &text.Contents{Input: s.input, Columns: s.columns, Syntax: s, Mode: f.Mode, Rows: s.rows}, nil
+	return &text.Contents{Input: s.input, Columns: s.columns, Syntax: s, Mode: f.Mode, Rows: s.rows, Counted: true}, nil
 }
 
 func checkTypes(columns []types.Field) error {

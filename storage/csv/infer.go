@@ -108,7 +108,7 @@ func mergeColumns(studies []*study) (names []string, profiles []profile, err err
 		key := strings.ToLower(name)
 		if _, known := positions[key]; !known {
 			positions[key], names = len(names), append(names, name)
-			profiles = append(profiles, studies[0].newProfiles(1)...)
+			profiles = append(profiles, studies[0].newProfile())
 		}
 		return positions[key]
 	}

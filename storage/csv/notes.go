@@ -53,12 +53,16 @@ func (s *study) rowNotes() (notes []string) {
 	return notes
 }
 
-// noteOddity tells why a column is of strings, if it started out as something else.
+// noteOddity tells why a column is of strings, if it looks like something else.
 func (o *options) noteOddity(name string, p *profile) {
-	if p.odd == nil || p.odd.code || p.values == 0 {
+	if p.odd == nil || p.odd.code || !p.odd.alone && !p.odd.unit {
 		return
 	}
+	advice := "; if that means NULL, set the option nullValue"
+	if p.odd.unit {
+		advice = ", which has a unit"
+	}
 	if line, err := p.odd.input.Line(p.odd.offset); err == nil { // a scan will report a file that cannot be read
-		o.Notef(p.odd.input.File, "column %s is kept as text, because line %d has %s; if that means NULL, set the option nullValue", name, line, p.odd.value)
+		o.Notef(p.odd.input.File, "column %s is kept as text, because line %d has %s%s", name, line, p.odd.value, advice)
 	}
 }

@@ -2,16 +2,18 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/joinsql/joinsql/storage/text"
 	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
 )
 
 // profile is what the values of a column have in common.
 type profile struct {
 	possible spelling // those in which every value can be read; with none, the column is of strings
-	values   int64    // that are not NULL, up to the one that left none possible
-	odd      *oddity  // that one
+	values   int64    // about how many are not NULL
+	odd      *oddity  // the value that left none possible
 
 	integers, withPoint, withComma types.Numerals // plain integers, and the others in each spelling
 
@@ -26,9 +28,13 @@ type oddity struct {
 	offset int64
 	value  string // for a message
 	code   bool   // it is a number but for its leading zeros
+	unit   bool   // it is a number but for a sign of currency or percentage
+	alone  bool   // the values around it have another type
 }
 
-func (o *options) newProfiles(n int) []profile {
+func (o *options) newProfiles(n int) []profile { return slices.Repeat([]profile{o.newProfile()}, n) }
+
+func (o *options) newProfile() profile {
 	possible := boolean | calendar | numbers
 	if how := o.declaredSpelling(); how != 0 {
 		possible = boolean | calendar | how
@@ -39,11 +45,7 @@ func (o *options) newProfiles(n int) []profile {
 	if o.Notation.Pattern(types.KindTimestamp) != nil {
 		possible |= timePattern
 	}
-	profiles := make([]profile, n)
-	for i := range profiles {
-		profiles[i].possible = possible
-	}
-	return profiles
+	return profile{possible: possible}
 }
 
 // typed reports whether the column has values, and all of some type other than STRING.
@@ -51,6 +53,11 @@ func (p *profile) typed() bool { return p.values > 0 && p.possible != 0 }
 
 // merge takes in the values that follow p's.
 func (p *profile) merge(q *profile) {
+	if p.odd != nil {
+		p.odd.alone = p.odd.alone || q.typed()
+	} else if q.odd != nil {
+		q.odd.alone = q.odd.alone || p.typed()
+	}
 	if p.possible == 0 {
 		return
 	}
@@ -70,35 +77,80 @@ type examiner struct {
 
 func (e *examiner) addColumn(p *profile, b text.Block, rows [][]text.Cell, field int) {
 	plain := e.plain() && len(e.specialFloat) == 0
-	for _, row := range rows {
-		if p.possible == 0 {
+	for i := 0; i < len(rows) && p.possible != 0; i++ {
+		if plain && p.possible&^numbers == 0 {
+			i += p.addIntegers(b.Data, rows[i:], field)
+		} else if plain && p.possible&^calendar == 0 {
+			i += p.addISOTimes(b.Data, rows[i:], field)
+		}
+		if i == len(rows) {
 			return
 		}
-		if field >= len(row) {
-			continue
-		}
-		s := row[field].In(b.Data)
-		if len(s) == 0 || plain && p.possible&^numbers == 0 && p.addInteger(s) {
-			continue
-		}
-		if s = e.typedValue(e.value(s, &e.scratch)); s != nil && !e.add(p, s) {
-			p.odd = &oddity{e.input, b.Offset + int64(row[field].Start), text.Excerpt(s), isCode(s)}
+		numeric := p.possible&numbers != 0
+		if s := e.valueIn(b, rows[i], field); s != nil && !e.add(p, s) {
+			p.odd = &oddity{input: e.input, offset: b.Offset + int64(rows[i][field].Start), value: text.Excerpt(s), code: numeric && isCode(s), unit: hasUnit(s)}
+			p.odd.alone = p.values > 0 || e.typedIn(b, rows[i+1:], field)
 		}
 	}
 }
 
-// addInteger takes in s, which is not empty, if it is an integer in its shortest form.
-func (p *profile) addInteger(s []byte) bool {
-	digits := s
-	if s[0] == '-' && len(s) > 1 {
-		digits = s[1:]
+func (e *examiner) valueIn(b text.Block, row []text.Cell, field int) []byte {
+	if field >= len(row) {
+		return nil
 	}
-	if types.CountDigits(digits) != len(digits) || digits[0] == '0' && len(digits) > 1 {
-		return false
+	return e.typedValue(e.value(row[field].In(b.Data), &e.scratch))
+}
+
+// typedIn reports whether the values of a field in the next few rows have a type other than STRING.
+func (e *examiner) typedIn(b text.Block, rows [][]text.Cell, field int) bool {
+	p := e.newProfile()
+	for _, row := range rows[:min(len(rows), 8)] {
+		if s := e.valueIn(b, row, field); s != nil && !e.add(&p, s) {
+			break
+		}
 	}
-	p.integers.AddInteger(digits, len(digits) < len(s))
-	p.values++
-	return true
+	return p.typed()
+}
+
+// addIntegers takes in rows while the field is empty or an integer in its shortest form, and returns their number.
+func (p *profile) addIntegers(data []byte, rows [][]text.Cell, field int) int {
+	for i, row := range rows {
+		if field >= len(row) || int(row[field].Start)+types.DigitsWindow >= len(data) {
+			return i
+		}
+		start, end := int(row[field].Start), int(row[field].End)
+		if start == end {
+			continue
+		}
+		sign := vector.Count(data[start] == '-')
+		start += sign
+		if start == end || types.LeadingDigits((*[types.DigitsWindow]byte)(data[start:])) != end-start || data[start] == '0' && end-start > 1 {
+			return i
+		}
+		p.integers.AddInteger(data[start:end], sign == 1)
+		p.values++
+	}
+	return len(rows)
+}
+
+// addISOTimes is addIntegers for dates and times in the form of ISO 8601.
+func (p *profile) addISOTimes(data []byte, rows [][]text.Cell, field int) int {
+	var previous []byte // times in a log often repeat
+	for i, row := range rows {
+		if field >= len(row) {
+			return i
+		}
+		if s := row[field].In(data); len(s) > 0 && string(s) != string(previous) {
+			if !isISO(s) {
+				return i
+			} else if _, ok := p.addISO(s); !ok {
+				return i
+			}
+			previous = s
+			p.values++
+		}
+	}
+	return len(rows)
 }
 
 // add takes in a value that is not empty, and reports whether any spelling is still possible.

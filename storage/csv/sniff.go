@@ -16,7 +16,8 @@ const sampleRows = 64
 type row struct {
 	values     []string
 	start, end int64
-	spaced     int // how many separators a space follows
+	// Whether a space follows some separator, and whether an unquoted value follows one at once.
+	spaced, tight bool
 }
 
 // sample splits the first records as best it can, before the quoting is settled.
@@ -46,8 +47,9 @@ func sample(head text.Block, d text.Dialect, limit int) (rows []row) {
 		for i, cell := range cells {
 			field := cell.In(head.Data)
 			value, _ := d.Unquote(field, &scratch)
-			if r.values[i] = string(bytes.TrimSpace(value)); i > 0 && (len(field) > 0 && field[0] == ' ' || len(field) == 0 && i == len(cells)-1) {
-				r.spaced++
+			if r.values[i] = string(bytes.TrimSpace(value)); i > 0 && len(field) > 0 {
+				r.spaced = r.spaced || field[0] == ' '
+				r.tight = r.tight || field[0] != ' ' && field[0] != d.Quote
 			}
 		}
 		if rows = append(rows, r); r.blank() {
@@ -152,10 +154,9 @@ func cutSeparatorLine(head text.Block) (separator string, rest text.Block) {
 	return string(head.Data[length-1]), rest
 }
 
-// spacedOut reports whether a space follows every separator.
+// spacedOut reports whether a space comes between every separator and an unquoted value.
 func spacedOut(rows []row) bool {
-	return slices.ContainsFunc(rows, func(r row) bool { return r.filled() > 2 || r.filled() == 2 && r.spaced > 0 }) &&
-		!slices.ContainsFunc(rows, func(r row) bool { return !r.blank() && r.spaced < len(r.values)-1 })
+	return slices.ContainsFunc(rows, func(r row) bool { return r.spaced }) && !slices.ContainsFunc(rows, func(r row) bool { return r.tight })
 }
 
 // findTable returns how many rows come before the table: blank ones, and a title above a header.

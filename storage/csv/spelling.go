@@ -78,6 +78,12 @@ func isCode(number []byte) bool {
 	return len(number) > 1 && number[0] == '0' && (number[1]-'0' <= 9 || number[1]|0x20 == 'e' && len(number) > 2 && number[2]-'1' < 9)
 }
 
+// hasUnit reports whether s is a number with a sign of currency or percentage.
+func hasUnit(s []byte) bool {
+	bare := bytes.Trim(s, "$€£¥% -\u00a0")
+	return bytes.ContainsAny(s, "$€£¥%") && types.CountDigits(bare) > 0 && len(bytes.Trim(bare, "0123456789.,")) == 0
+}
+
 const dateLength = len("2006-01-02")
 
 // isISO reports whether s is laid out as 2006-01-02, or as 2006-01-02 15:04 and more.

@@ -6,6 +6,7 @@ package json
 
 import (
 	"context"
+	"slices"
 
 	"github.com/joinsql/joinsql/function/jsontext"
 	"github.com/joinsql/joinsql/storage"
@@ -70,7 +71,7 @@ func (f *Format) Open(_ context.Context, stored *storage.File, declared []types.
 			return nil, err
 		}
 	}
-	return &text.Contents{Input: s.input, Columns: declared, Syntax: s, Mode: f.options.Mode, Rows: s.rows}, checkColumns(declared, s.decoding)
+	return &text.Contents{Input: s.input, Columns: declared, Syntax: s, Mode: f.options.Mode, Rows: s.rows, Counted: s.parts != nil || !s.linewise}, checkColumns(declared, s.decoding)
 }
 
 func checkColumns(columns []types.Field, options jsontext.Options) error {
@@ -104,34 +105,23 @@ func (s *syntax) Parts(ctx context.Context) (_ []storage.Part, err error) {
 func (s *syntax) Decoder(column int) text.Decoder {
 	t := s.columns[column].Type
 	parse, _ := jsontext.NewParser(t, s.decoding) // Open has checked the type
+	if t.Kind == types.KindString {
+		return text.Decoder{Parse: parse, Plain: true, Quoted: true}
+	}
 	return text.Decoder{Parse: parse, Plain: t.IsInteger(), Special: '"'}
 }
 
 func (s *syntax) Splitter(r text.Range, columns []int) text.Splitter {
-	c, keys := s.newCursor(r), jsontext.NewKeys(s.columns, s.decoding.FoldCase)
-	slots := make([]int, len(s.columns)+1) // 1 + the place in the grid, by 1 + the position of a column
-	for k, column := range columns {
-		slots[column+1] = k + 1
-	}
+	c, locator := s.newCursor(r), jsontext.NewLocator(s.columns, columns, s.decoding.FoldCase)
+	nulls := slices.Repeat([]jsontext.Span{jsontext.Absent}, len(columns))
 	return func(b text.Block, grid *text.Grid) (int, error) {
-		cells := grid.Cells[:len(columns)]
 		used, rows, err := c.walk(b, vector.BatchSize, func(scanner *jsontext.Scanner, row int) {
-			for _, column := range cells {
-				column[row] = text.Missing
+			spans := nulls
+			if scanner != nil {
+				spans = locator.Locate(scanner)
 			}
-			if scanner == nil {
-				return
-			}
-			keys.Begin()
-			for more := scanner.Enter(); more; more = scanner.More('}') {
-				position, exact := keys.Field(scanner)
-				null, start := scanner.Peek() == 'n', scanner.Offset()
-				scanner.Skip()
-				if k := slots[position+1] - 1; k >= 0 && (exact || cells[k][row] == text.Missing) {
-					if cells[k][row] = (text.Cell{Start: uint32(start), End: uint32(scanner.Offset())}); null {
-						cells[k][row] = text.Missing
-					}
-				}
+			for k, span := range spans {
+				grid.Cells[k][row] = text.Cell(span) // Absent is Missing
 			}
 		})
 		grid.Rows = rows

@@ -31,6 +31,8 @@ type Decoder struct {
 	// as it stands, and that if it looks like an integer it is that integer.
 	Plain   bool
 	Special byte
+	// Quoted means instead that a string is plain if it is in double quotes and has no backslash.
+	Quoted bool
 }
 
 // Syntax is how a format reads one file.
@@ -48,6 +50,8 @@ type Contents struct {
 	Syntax  Syntax
 	Mode    Mode
 	Rows    int64 // may be an estimate
+	// Counted means that Syntax checks every record to divide the file, so that the rows of its parts are exact.
+	Counted bool
 
 	mu    sync.Mutex
 	parts []storage.Part

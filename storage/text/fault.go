@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -65,12 +66,14 @@ type lineCounter struct {
 }
 
 func (l *lineCounter) Write(p []byte) (int, error) {
-	for _, c := range p {
-		if c == '\r' || c == '\n' && l.previous != '\r' {
-			l.ends++
-		}
-		l.previous = c
+	if len(p) == 0 {
+		return 0, nil
 	}
+	l.ends += int64(bytes.Count(p, []byte("\n")) + bytes.Count(p, []byte("\r")) - bytes.Count(p, []byte("\r\n")))
+	if l.previous == '\r' && p[0] == '\n' {
+		l.ends--
+	}
+	l.previous = p[len(p)-1]
 	return len(p), nil
 }
 

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -24,6 +25,9 @@ type Reader struct {
 // Read implements storage.Reader.
 func (r *Reader) Read(ctx context.Context, contents storage.Contents, part storage.Part, request *catalog.ScanRequest, emit func(catalog.Rows) error) error {
 	r.bind(contents.(*Contents), request.Columns)
+	if len(r.grid.Columns) == 0 && r.contents.Counted {
+		return r.count(part.Rows, emit)
+	}
 	in, span := r.contents.Input, Range{part.Offset, part.Offset + part.Length}
 	split := r.contents.Syntax.Splitter(span, r.grid.Columns)
 	return in.Explain(in.Walk(ctx, span, func(b Block) (int, error) {
@@ -37,6 +41,15 @@ func (r *Reader) Read(ctx context.Context, contents storage.Contents, part stora
 		}
 		return used, emit(r)
 	}))
+}
+
+// count emits rows that have no columns.
+func (r *Reader) count(rows int64, emit func(catalog.Rows) error) (err error) {
+	for ; rows > 0 && err == nil; rows -= int64(r.grid.Rows) {
+		r.grid.Rows = int(min(rows, vector.BatchSize))
+		err = emit(r)
+	}
+	return err
 }
 
 func (r *Reader) bind(contents *Contents, columns []int) {
@@ -128,6 +141,9 @@ func plainLoop(d *Decoder, v *vector.Vector) func(v *vector.Vector, data []byte,
 	}
 	switch v.Type().Kind {
 	case types.KindString:
+		if d.Quoted {
+			return quotedStrings
+		}
 		return plainStrings
 	case types.KindInt:
 		return plainIntegers[int32]
@@ -144,6 +160,17 @@ func plainStrings(v *vector.Vector, data []byte, cells []Cell, row int, special 
 			break
 		}
 		views[row] = vector.MakeView(cell.In(data), 0, int(cell.Start))
+	}
+	return row
+}
+
+func quotedStrings(v *vector.Vector, data []byte, cells []Cell, row int, _ byte) int {
+	for views := vector.Values[vector.View](v); row < len(cells); row++ {
+		cell := cells[row]
+		if cell == Missing || data[cell.Start] != '"' || bytes.IndexByte(cell.In(data), '\\') >= 0 {
+			break
+		}
+		views[row] = vector.MakeView(data[cell.Start+1:cell.End-1], 0, int(cell.Start+1))
 	}
 	return row
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/joinsql/joinsql/internal/simd"
 )
@@ -53,12 +54,19 @@ func (r *Records) Split(b Block, d *Dialect, limit int) (used int, err error) {
 	start := 0                       // of the field
 	resume := d.skipComment(data, 0) // marks before it mean nothing
 	for base := 0; base < len(data); base = max(base+simd.MaxFind, resume) {
-		for _, position := range simd.Find(&r.positions, data[base:min(base+simd.MaxFind, len(data))], [4]byte{separator, quote, '\n', '\r'}) {
-			at := base + int(position)
+		marks := simd.Find(&r.positions, data[base:min(base+simd.MaxFind, len(data))], [4]byte{separator, quote, '\n', '\r'})
+		r.cells = slices.Grow(r.cells, len(marks))
+		for k := 0; k < len(marks); k++ {
+			if simple && base+int(marks[k]) >= resume {
+				var n int
+				n, start = separate(r.cells[len(r.cells):cap(r.cells)], data, marks[k:], base, start, separator)
+				if r.cells, k = r.cells[:len(r.cells)+n], k+n; k == len(marks) {
+					break
+				}
+			}
+			at := base + int(marks[k])
 			switch c := data[at]; {
 			case at < resume:
-			case c == separator && simple:
-				r.cells, start = append(r.cells, Cell{uint32(start), uint32(at)}), at+1
 			case c == '\n' || c == '\r':
 				if resume = at + 1; c == '\r' && resume == len(data) && !b.Last {
 					return used, nil
@@ -87,6 +95,22 @@ func (r *Records) Split(b Block, d *Dialect, limit int) (used int, err error) {
 		used = len(data)
 	}
 	return used, nil
+}
+
+// separate makes a cell for each of the first marks that are separators, and returns their number
+// and the start of the next field. Within Split it would run out of registers.
+//
+//go:noinline
+func separate(cells []Cell, data []byte, marks []uint16, base, start int, separator byte) (n, next int) {
+	cells = cells[:len(marks)]
+	for i, mark := range marks {
+		at := base + int(mark)
+		if data[at] != separator {
+			return i, start
+		}
+		cells[i], start = Cell{uint32(start), uint32(at)}, at+1
+	}
+	return len(marks), start
 }
 
 func (r *Records) endRecord(d *Dialect, data []byte, start int, last Cell) {
