@@ -36,6 +36,7 @@ var experiments = map[string]func(*harness) error{
 	"scaling":      scaling.run,
 	"misestimate":  misestimate.run,
 	"balance":      balance.run,
+	"picks":        picks.run,
 	"paper":        paper,
 	"tpch":         tpch.run,
 	"tpcds":        tpcds.run,

@@ -72,10 +72,13 @@ const bucketCount = 32
 
 // bucketed returns a warehouse in which joinsql has bucketed and sorted each table on a column.
 func (h *harness) bucketed(name string, tables map[string]string, column string) (dataset, error) {
+	return h.clustered(name, tables, fmt.Sprintf("CLUSTERED BY (%s) SORTED BY (%[1]s)", column))
+}
+
+func (h *harness) clustered(name string, tables map[string]string, clause string) (dataset, error) {
 	d, err := h.dataset(name, func(dir string, _ float64) error {
 		for table, path := range tables {
-			create := fmt.Sprintf("CREATE TABLE %s USING parquet CLUSTERED BY (%s) SORTED BY (%[2]s) INTO %d BUCKETS AS SELECT * FROM plain",
-				table, column, bucketCount)
+			create := fmt.Sprintf("CREATE TABLE %s USING parquet %s INTO %d BUCKETS AS SELECT * FROM plain", table, clause, bucketCount)
 			ample := resources{executors: h.executors, timeout: h.timeout}
 			if _, _, err := h.runJoinSQL(job{create, map[string]string{"plain": path}, dir}, ample); err != nil {
 				return err

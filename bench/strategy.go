@@ -13,6 +13,8 @@ var (
 	unhinted    = strategy{name: "auto"}
 	shuffleHash = strategy{"shuffle_hash", "ShuffledHashJoin"}
 	skewJoin    = strategy{"skew", "SkewJoin"}
+	rangeJoin   = strategy{"range", "RangeJoin"}
+	nestedLoop  = strategy{"nested_loop", "BroadcastNestedLoopJoin"}
 
 	// plainStrategies can run any inner equi-join.
 	plainStrategies = []strategy{
@@ -36,9 +38,10 @@ func (h *harness) planned(j job, r resources, s strategy) (strategy, error) {
 	if err != nil {
 		return s, err
 	}
-	i := slices.IndexFunc(equiStrategies, func(s strategy) bool { return strings.Contains(plan, s.operator) })
-	if i < 0 || s != unhinted && equiStrategies[i] != s {
+	all := slices.Concat(equiStrategies, []strategy{rangeJoin, nestedLoop})
+	i := slices.IndexFunc(all, func(s strategy) bool { return strings.Contains(plan, s.operator+" ") })
+	if i < 0 || s != unhinted && all[i] != s {
 		return s, fmt.Errorf("%s gives an unexpected plan:\n%s", s.name, plan)
 	}
-	return equiStrategies[i], nil
+	return all[i], nil
 }
