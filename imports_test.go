@@ -12,7 +12,7 @@ const module = "github.com/joinsql/joinsql"
 // tiers orders the packages. One imports only lower tiers, or within its own entry.
 // An entry covers the packages below it that no other entry names.
 var tiers = [][]string{
-	{"internal/sqlerr", "internal/simd"},
+	{"internal/sqlerr", "internal/simd", "internal/scratch"},
 	{"types", "internal/memory", "internal/settings"},
 	{"vector"},
 	{"function", "parser/ast", "catalog"},

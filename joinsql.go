@@ -17,7 +17,7 @@ import (
 	"github.com/joinsql/joinsql/storage/memory"
 )
 
-// InMemory is the Warehouse that keeps nothing.
+// InMemory is the Warehouse that keeps nothing. Its tables are temporary files, which Close removes.
 const InMemory = engine.InMemory
 
 // Error is the failure of a statement. Its Class is the name of Spark's error
@@ -28,7 +28,7 @@ type Error = sqlerr.Error
 // ErrClosed is returned after a DB or Conn has been closed.
 var ErrClosed = errors.New("joinsql: the database or connection is closed")
 
-// Options says how to open a DB. The zero Options keeps tables in memory.
+// Options says how to open a DB. The zero Options keeps tables in temporary files until Close.
 type Options struct {
 	// Warehouse is the folder where tables live, created at the first write. Empty means InMemory.
 	Warehouse string

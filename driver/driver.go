@@ -5,7 +5,7 @@
 //
 //	sql.Register("joinsql", driver.Driver{})
 //
-// A data source name is the warehouse, or nothing to keep tables in memory, and
+// A data source name is the warehouse, or nothing for a temporary one, and
 // then options as in a URL. Apart from executors and memory, each is a setting:
 //
 //	/data/warehouse?executors=4&memory=2GB&spark.sql.session.timeZone=UTC

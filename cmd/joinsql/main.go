@@ -4,7 +4,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/joinsql/joinsql/internal/scratch"
 	"github.com/joinsql/joinsql/internal/shell"
 )
 
@@ -42,6 +42,7 @@ type stdio struct {
 
 func main() {
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, and temporary files are removed
+	scratch.Sweep()
 	os.Exit(run(os.Args[1:], stdio{os.Stdin, os.Stdout, os.Stderr}))
 }
 
@@ -52,14 +53,17 @@ func run(args []string, std stdio) int {
 		}
 		return new(sqlCommand).run(args, std)
 	})
+	var ended signalled
 	switch {
 	case err == nil || errors.Is(err, pflag.ErrHelp):
 		return exitOK
 	case errors.Is(err, errReported):
 		return exitFailed
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, signalled(syscall.SIGINT)):
 		fmt.Fprintln(std.err, "Cancelled")
 		return exitInterrupted
+	case errors.As(err, &ended):
+		return ended.status()
 	case shell.IsClosedPipe(err):
 		return exitClosedPipe
 	}
@@ -68,11 +72,4 @@ func run(args []string, std stdio) int {
 		return exitUsage
 	}
 	return exitFailed
-}
-
-// interruptible returns a context that the first Ctrl-C cancels. The second ends the process.
-func interruptible() (context.Context, func()) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }

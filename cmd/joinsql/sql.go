@@ -46,7 +46,7 @@ func (c *sqlCommand) flags() *pflag.FlagSet {
 	flags.StringVar(&c.format, "format", "",
 		"print results as `F`: "+strings.Join(render.Formats(), ", ")+" (default: table on a terminal, otherwise tsv)")
 	flags.StringVar(&c.config.Warehouse, "warehouse", engine.DefaultWarehouse,
-		"keep tables in `DIR`, created at the first write; "+engine.InMemory+" keeps nothing")
+		"keep tables in `DIR`, created at the first write; "+engine.InMemory+" uses temporary files and keeps nothing")
 	addConfigFlags(flags, &c.config)
 	flags.StringVar(&c.remote, "remote", "", "")
 	flags.Lookup("remote").Hidden = true
@@ -76,6 +76,11 @@ func (c *sqlCommand) run(args []string, std stdio) (err error) {
 	case c.remote != "":
 		return usageError{sqlerr.Unsupported.New("running on a Spark cluster is not supported")}
 	}
+	if err := c.checkStandardInput(flags.Args()); err != nil {
+		return usageError{err}
+	}
+	watch := watchSignals()
+	defer func() { err = watch.stop(err) }()
 	db, err := engine.Open(c.config)
 	if err != nil {
 		return usageError{err}
@@ -89,35 +94,46 @@ func (c *sqlCommand) run(args []string, std stdio) (err error) {
 			return usageError{err}
 		}
 	}
-	if err := c.checkStandardInput(flags.Args()); err != nil {
-		return usageError{err}
-	}
 	interactive := c.scripts == nil && shell.IsTerminal(std.in)
 	if c.scripts == nil && !interactive {
-		text, err := io.ReadAll(std.in)
+		text, err := readAll(watch.ctx, std.in)
 		if err != nil {
 			return err
 		}
 		c.scripts = []script{{text: string(text)}}
 	}
-	if err := c.runScripts(db, sh, flags.Args(), std.in); err != nil || !interactive {
+	if err := c.runScripts(watch.ctx, db, sh, flags.Args(), std.in); err != nil || !interactive {
 		return err
 	}
-	return sh.Interact(context.Background(), version()+". End a statement with a semicolon. Type .help for more.")
+	watch.interactive.Store(true)
+	return sh.Interact(watch.ctx, version()+". End a statement with a semicolon. Type .help for more.")
 }
 
-func (c *sqlCommand) runScripts(db *engine.Database, sh *shell.Shell, tables []string, in io.Reader) (err error) {
-	ctx, stop := interruptible()
-	defer stop()
+// readAll gives up when ctx is cancelled, since a read of a pipe cannot be interrupted.
+func readAll(ctx context.Context, r io.Reader) ([]byte, error) {
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = io.ReadAll(r)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *sqlCommand) runScripts(ctx context.Context, db *engine.Database, sh *shell.Shell, tables []string, in io.Reader) (err error) {
 	for _, argument := range tables {
 		if name, path := tableArgument(argument); path == standardInput {
 			err = db.AttachStream(ctx, name, in)
 		} else {
 			err = db.Attach(ctx, name, path)
 		}
-		if err != nil && ctx.Err() != nil {
-			return err
-		} else if err != nil {
+		if err != nil {
 			return usageError{err}
 		}
 	}

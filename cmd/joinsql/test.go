@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -39,7 +40,7 @@ func (c *testCommand) flags() *pflag.FlagSet {
 	flags.StringVar(&c.junit, "junit", "", "write a JUnit XML report to `FILE`")
 	flags.DurationVar(&o.Timeout, "timeout", 0, "fail a record that runs for longer than `TIME`, such as 30s")
 	flags.Func("jobs", "run `N` files at once (default: one on each CPU)", positive(&o.Parallel))
-	flags.BoolVar(&c.inMemory, "in-memory", false, "keep tables in memory, and not in a temporary folder")
+	flags.BoolVar(&c.inMemory, "in-memory", false, "give each file the warehouse "+engine.InMemory+", which is temporary files too")
 	addConfigFlags(flags, &o.Config)
 	return flags
 }
@@ -65,12 +66,11 @@ func (c *testCommand) run(args []string, std stdio) error {
 		c.options.Config.Warehouse = engine.InMemory
 	}
 	paceCollector(cmp.Or(c.options.Config.Memory, engine.DefaultMemory()))
-	return c.runFiles(files, render.HarmlessWriter{W: std.out})
+	watch := watchSignals()
+	return watch.stop(c.runFiles(watch.ctx, files, render.HarmlessWriter{W: std.out}))
 }
 
-func (c *testCommand) runFiles(files []string, out io.Writer) error {
-	ctx, stop := interruptible()
-	defer stop()
+func (c *testCommand) runFiles(ctx context.Context, files []string, out io.Writer) error {
 	var (
 		totals  slt.Totals
 		reports []*slt.Report

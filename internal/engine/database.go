@@ -25,7 +25,7 @@ import (
 // Values of Config.Warehouse.
 const (
 	DefaultWarehouse = "joinsql-warehouse"
-	InMemory         = ":memory:" // keeps nothing
+	InMemory         = ":memory:" // a private temporary folder, removed by Close
 )
 
 // Limits of a Config.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/joinsql/joinsql/internal/scratch"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 )
 
@@ -34,18 +35,18 @@ func (db *Database) attachPipe(ctx context.Context, name, path string) error {
 // spools is the temporary folders that hold the copies of streams.
 type spools struct {
 	mu      sync.Mutex
-	folders []string
+	folders []*scratch.Folder
 }
 
 func (s *spools) add(ctx context.Context, r io.Reader) (string, error) {
-	folder, err := os.MkdirTemp("", "joinsql-")
+	folder, err := scratch.New()
 	if err != nil {
 		return "", err
 	}
 	s.mu.Lock()
 	s.folders = append(s.folders, folder)
 	s.mu.Unlock()
-	file, err := os.Create(filepath.Join(folder, "input"))
+	file, err := os.Create(filepath.Join(folder.Path(), "input"))
 	if err != nil {
 		return "", err
 	}
@@ -64,7 +65,7 @@ func (s *spools) add(ctx context.Context, r io.Reader) (string, error) {
 
 func (s *spools) remove() (err error) {
 	for _, folder := range s.folders {
-		err = errors.Join(err, os.RemoveAll(folder))
+		err = errors.Join(err, folder.Remove())
 	}
 	return err
 }

@@ -36,7 +36,7 @@ type repl struct {
 	pending string // the lines of a statement that has no semicolon yet
 }
 
-// Interact reads statements from the terminal on standard input until it ends.
+// Interact reads statements from the terminal on standard input until it ends or ctx is cancelled.
 // Ctrl-C drops the statement that is being typed, or cancels the one that is running.
 func (sh *Shell) Interact(ctx context.Context, banner string) error {
 	r := &repl{Shell: sh, ctx: ctx}
@@ -54,7 +54,8 @@ func (sh *Shell) Interact(ctx context.Context, banner string) error {
 		return err
 	}
 	defer r.editor.Close()
-	strays := make(chan os.Signal, 1) // a Ctrl-C between a statement and the prompt must not end the process
+	defer context.AfterFunc(ctx, func() { _ = r.editor.Close() })() // which ends a wait for a line
+	strays := make(chan os.Signal, 1)                               // a Ctrl-C between a statement and the prompt must not end the process
 	signal.Notify(strays, os.Interrupt)
 	defer signal.Stop(strays)
 
@@ -64,7 +65,7 @@ func (sh *Shell) Interact(ctx context.Context, banner string) error {
 	fmt.Fprintln(sh.err, banner)
 	r.history = openHistory(r.editor, func(err error) { sh.err.say(render.Yellow, "Warning:", "history is not saved: "+err.Error()) })
 	for err == nil {
-		err = r.readLine()
+		err = cmp.Or(r.readLine(), ctx.Err())
 	}
 	if errors.Is(err, errQuit) || errors.Is(err, io.EOF) {
 		return nil

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/joinsql/joinsql/internal/engine"
+	"github.com/joinsql/joinsql/internal/scratch"
 	"github.com/joinsql/joinsql/internal/settings"
 )
 
@@ -110,12 +111,12 @@ func (o *Options) runFile(ctx context.Context, report *Report) (line int, err er
 	if err != nil {
 		return line, err
 	}
-	scratch, err := os.MkdirTemp("", "joinsql-test-")
+	folder, err := scratch.New()
 	if err != nil {
 		return 0, err
 	}
-	defer os.RemoveAll(scratch)
-	db, err := o.open(report, scratch)
+	defer func() { _ = folder.Remove() }() // what stays is swept later
+	db, err := o.open(report, folder.Path())
 	if err != nil {
 		return 0, err
 	}
@@ -135,10 +136,10 @@ func (o *Options) runFile(ctx context.Context, report *Report) (line int, err er
 	return 0, replaceFile(report.Path, s.rewritten(c.answers))
 }
 
-func (o *Options) open(report *Report, scratch string) (*engine.Database, error) {
+func (o *Options) open(report *Report, folder string) (*engine.Database, error) {
 	config := o.Config
 	if config.Warehouse != engine.InMemory {
-		config.Warehouse, config.Volatile = filepath.Join(scratch, "warehouse"), true
+		config.Warehouse, config.Volatile = filepath.Join(folder, "warehouse"), true
 	}
 	dir, err := filepath.Abs(filepath.Dir(report.Path))
 	if err != nil {
@@ -146,7 +147,7 @@ func (o *Options) open(report *Report, scratch string) (*engine.Database, error)
 	}
 	values := map[string]string{
 		dirVariable:            filepath.ToSlash(dir),
-		scratchVariable:        filepath.ToSlash(filepath.Join(scratch, "files")),
+		scratchVariable:        filepath.ToSlash(filepath.Join(folder, "files")),
 		settings.TimeZone.Name: cmp.Or(settings.TimeZone.Get(config.Settings), "UTC"),
 	}
 	if report.Strategy != "" {

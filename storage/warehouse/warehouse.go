@@ -28,6 +28,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/joinsql/joinsql/internal/scratch"
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/types"
@@ -69,7 +70,7 @@ type Warehouse struct {
 	mu      sync.Mutex // guards the rest, and is held while the catalog lock is
 	root    string     // empty until a private warehouse is made
 	exists  bool
-	owner   *flock.Flock // of a private warehouse
+	private *scratch.Folder // the root of a private warehouse
 	pins    int
 	pin     *flock.Flock
 	untidy  bool  // there may be leftovers to clear
@@ -91,11 +92,11 @@ func New(config Config) *Warehouse {
 func (w *Warehouse) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.owner == nil {
+	if w.private == nil {
 		return nil
 	}
-	err := errors.Join(w.owner.Unlock(), os.RemoveAll(w.root))
-	w.owner, w.root, w.exists = nil, "", false
+	err := w.private.Remove()
+	w.private, w.root, w.exists = nil, "", false
 	return err
 }
 
@@ -140,9 +141,10 @@ func (w *Warehouse) create() error {
 	}
 	if w.root == "" {
 		var err error
-		if w.root, w.owner, err = makePrivateFolder(); err != nil {
+		if w.private, err = scratch.New(); err != nil {
 			return writeError(err)
 		}
+		w.root = w.private.Path()
 	}
 	if err := os.MkdirAll(w.meta(), folderMode); err != nil {
 		return writeError(err)
