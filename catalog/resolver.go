@@ -23,5 +23,6 @@ type Relation struct {
 type View struct {
 	SQL      string
 	Columns  []string // the names of its columns
+	Sources  []string // what the query called them when the view was made; nil if that is not known
 	Database string   // where its table names are looked up
 }

@@ -217,9 +217,13 @@ func (b *binder) viewQuery(lex lexical, view *catalog.View) (relation, error) {
 	for _, name := range view.Columns {
 		alias.Columns = append(alias.Columns, ast.Ident{Name: name})
 	}
-	if len(view.Columns) > 0 && len(view.Columns) != len(result.fields) {
+	sources := view.Sources
+	if sources == nil && len(view.Columns) != len(result.fields) {
+		sources = view.Columns
+	}
+	if len(sources) > 0 && !slices.EqualFunc(sources, result.fields, func(name string, f field) bool { return strings.EqualFold(name, f.name) }) {
 		// The tables under a * have changed, so only names can tell the view's columns.
-		fields, err := mapAll(view.Columns, func(name string) (field, error) {
+		fields, err := mapAll(sources, func(name string) (field, error) {
 			if found := result.named(name); len(found) == 1 {
 				return result.fields[found[0]], nil
 			}

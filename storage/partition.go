@@ -37,6 +37,27 @@ func PartitionName(columns []types.Field, values []types.Value, zone *types.Zone
 	return strings.Join(parts, "/")
 }
 
+// maxNameBytes is the longest name of a folder on common file systems.
+const maxNameBytes = 255
+
+// CheckPartition refuses values that no folder can stand for.
+func CheckPartition(columns []types.Field, values []types.Value, zone *types.Zone) error {
+	for i, value := range values {
+		if name := PartitionName(columns[i:], values[i:i+1], zone); len(name) > maxNameBytes {
+			return InvalidPartitionValue.New("the folder %.40s... would have a name of %d bytes, and the limit is %d", name, len(name), maxNameBytes)
+		}
+		if value.IsNull() || value.Type.Kind != types.KindTimestamp {
+			continue
+		}
+		text := ValueText(value, zone)
+		if read, err := ParseValue(text, value.Type, zone); err != nil || read.Int() != value.Int() {
+			return InvalidPartitionValue.New("the folder for %s = %s would be read as another moment, since clocks show that time twice", columns[i].Name, text).
+				WithHint("Write and read the table with spark.sql.session.timeZone set to UTC")
+		}
+	}
+	return nil
+}
+
 // AsPartitionValue returns what a value is read back as from the name of its folder.
 func AsPartitionValue(value types.Value) types.Value {
 	if value.Type.Physical() == types.PhysBytes && isNullPartition(value.Text()) {

@@ -302,7 +302,7 @@ func (s *statement) relationOf(o *object, name string) (r *catalog.Relation, err
 	switch {
 	case o.isView():
 		s.readViews = append(s.readViews, o.definition)
-		r.View = &catalog.View{SQL: o.definition.View.SQL, Database: o.definition.View.Database}
+		r.View = &catalog.View{SQL: o.definition.View.SQL, Sources: o.definition.View.Sources, Database: o.definition.View.Database}
 		for _, column := range o.definition.Columns {
 			r.View.Columns = append(r.View.Columns, column.Name)
 		}

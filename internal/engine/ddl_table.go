@@ -90,6 +90,9 @@ func (s *statement) createIn(a *warehouse.Access, name warehouse.Name, n *ast.Cr
 		return err
 	}
 	d.Name = name
+	if slices.ContainsFunc(d.AllColumns(), func(c warehouse.Column) bool { return c.NotNull }) {
+		s.warnf("NOT NULL is not enforced: %s will accept NULLs, as a table of files does in Spark", name.Table)
+	}
 	t, err := a.Begin()
 	if err != nil {
 		return err

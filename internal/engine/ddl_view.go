@@ -55,7 +55,7 @@ func (s *statement) defineView(n *ast.CreateView) (*warehouse.Definition, error)
 	}
 	d := &warehouse.Definition{
 		Comment: n.Comment, Properties: propertyMap(n.Properties), Columns: columnsFrom(columnsOf(plan)),
-		View: &warehouse.View{SQL: n.Text, Database: s.env.Database},
+		View: &warehouse.View{SQL: n.Text, Sources: plan.Names, Database: s.env.Database},
 	}
 	if n.Columns != nil && len(n.Columns) != len(d.Columns) {
 		class := tooManyViewColumns

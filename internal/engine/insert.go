@@ -127,10 +127,10 @@ func (s *statement) stage(t *warehouse.Transaction, in *insertion) (err error) {
 	if in.write, err = s.stageRows(t, in.table, in.plan); err != nil {
 		return err
 	}
-	if values, whole := wholePartition(in.table, in.selection); whole {
-		in.write.Touch(values)
-	}
 	in.rows = in.write.Summary.Rows
+	if values, whole := wholePartition(in.table, in.selection); whole {
+		return in.write.Touch(values)
+	}
 	return nil
 }
 

@@ -33,7 +33,9 @@ func (s *statement) loadData(n *ast.LoadData) error {
 		return err
 	}
 	defer w.Close()
-	w.Touch(values)
+	if err := w.Touch(values); err != nil {
+		return err
+	}
 	for _, file := range files {
 		if err := cmp.Or(s.ctx.Err(), w.Copy(values, file)); err != nil {
 			return err

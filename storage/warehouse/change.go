@@ -26,6 +26,10 @@ type Change struct {
 	moved    map[string]string // where folders have gone
 	emptied  map[string]bool   // folders to remove if nothing is left in them
 	exported map[string]bool
+
+	locations []location // of all tables, once located
+	located   bool
+	dropping  map[Name]bool // the tables of a database that is being dropped
 }
 
 // draft is a name as the change has left it so far.
@@ -41,6 +45,7 @@ func newChange(t *Transaction) *Change {
 	return &Change{
 		w: t.a.w, t: t, drafts: map[Name]*draft{},
 		made: map[string]bool{}, moved: map[string]string{}, emptied: map[string]bool{}, exported: map[string]bool{},
+		dropping: map[Name]bool{},
 	}
 }
 

@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,11 @@ func (c *Change) CreateDatabase(name string, d *Database) error {
 	} else if old != nil {
 		return DatabaseExists.New("there is already a database named %s", name)
 	}
-	c.makeFolder(c.w.databaseFolder(name, d))
+	folder := c.w.databaseFolder(name, d)
+	if err := c.w.checkOutsideCatalog(folder); err != nil {
+		return err
+	}
+	c.makeFolder(folder)
 	return store(c, c.w.databasePath(name), false, d)
 }
 
@@ -55,6 +60,9 @@ func (c *Change) DropDatabase(name string, cascade bool) error {
 	}
 	if len(tables) > 0 && !cascade {
 		return DatabaseNotEmpty.New("the database %s still holds %s", name, tables[0]).WithHint("Add CASCADE to drop its tables too")
+	}
+	for _, table := range tables {
+		c.dropping[Name{name, table}] = true
 	}
 	for _, table := range tables {
 		if err := c.Drop(Name{name, table}); err != nil {
@@ -108,25 +116,40 @@ func (c *Change) Create(prepared *Definition) error {
 	if err != nil {
 		return err
 	}
+	switch {
+	case prepared.External:
+		err = c.w.checkOutsideCatalog(prepared.Folder)
+	case prepared.View == nil:
+		err = c.checkVacant(prepared.Folder)
+		c.makeFolder(prepared.Folder)
+	}
 	d.definition, d.changed, d.partitions, d.listed = prepared, false, nil, !prepared.External
 	d.edit()
-	if prepared.External || prepared.View != nil {
-		return nil
-	}
-	if err := c.checkVacant(prepared.Folder); err != nil {
-		return err
-	}
-	c.makeFolder(prepared.Folder)
-	return nil
+	return err
 }
 
 // Replace is Create in place of any table or view of that name.
 func (c *Change) Replace(prepared *Definition) error {
 	return steps(
 		func() error { return c.checkUnchanged(prepared.Name, func(string) bool { return true }) },
+		func() error { return c.checkKeepsFiles(prepared) },
 		func() error { return c.Drop(prepared.Name) },
 		func() error { return c.Create(prepared) },
 	)
+}
+
+// checkKeepsFiles refuses to replace a managed table with an external one in its folder, which would be empty.
+func (c *Change) checkKeepsFiles(prepared *Definition) error {
+	old, err := c.Definition(prepared.Name)
+	if old == nil || old.External || old.View != nil {
+		return err
+	}
+	for _, l := range prepared.locations() {
+		if _, inside := within(resolved(old.Folder), l.folder); inside {
+			return sharedFolder(l, old.Name).WithHint("Copy the rows to another LOCATION with CREATE TABLE AS SELECT")
+		}
+	}
+	return nil
 }
 
 // claim returns the draft of a name that is free, and its database.
@@ -145,13 +168,16 @@ func (c *Change) claim(name Name) (*draft, *Database, error) {
 	return d, database, err
 }
 
-// checkVacant refuses to give a managed table a folder that holds anything, since DROP would delete it.
+// checkVacant refuses to give a managed table a folder that holds anything or is another's, since DROP would delete it.
 func (c *Change) checkVacant(folder string) error {
-	if entries, err := os.ReadDir(folder); c.moved[folder] == "" && (len(entries) > 0 || err != nil && present(folder)) {
+	if c.moved[folder] != "" || !present(folder) {
+		return nil
+	}
+	if entries, err := os.ReadDir(folder); len(entries) > 0 || err != nil {
 		return LocationInUse.New("%s already exists, and is not an empty folder", folder).
 			WithHint("Move it away, or read it as an external table with LOCATION")
 	}
-	return nil
+	return c.checkOutsideTables(folder)
 }
 
 // Drop removes a table or view if there is one, and a managed table's folder.
@@ -165,7 +191,7 @@ func (c *Change) Drop(name Name) error {
 	if old.External || old.View != nil || !present(old.Folder) {
 		return nil
 	}
-	if err := c.checkNoGuests(old); err != nil {
+	if err := cmp.Or(c.checkNotShared(name, old.Folder), c.checkNoGuests(old)); err != nil {
 		return err
 	}
 	return c.retire(old.Folder, filepath.Dir(old.Folder))
@@ -205,7 +231,7 @@ func (c *Change) Rename(seen *Definition, name Name) error {
 	if c.w.place(d, database); d.Folder == folder || !present(folder) {
 		return nil
 	}
-	if err := c.checkVacant(d.Folder); err != nil {
+	if err := cmp.Or(c.checkNotShared(seen.Name, folder), c.checkVacant(d.Folder)); err != nil {
 		return err
 	}
 	if present(d.Folder) {

@@ -92,6 +92,8 @@ type Column struct {
 type View struct {
 	SQL      string `json:"sql"`
 	Database string `json:"database"` // where its names are looked up
+	// Sources is the names that the query gave its columns when the view was made.
+	Sources []string `json:"sources,omitempty"`
 }
 
 // Buckets is a CLUSTERED BY clause.

@@ -117,6 +117,14 @@ func syncPath(path string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
+func isOpenableFolder(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return false
+	}
+	folder, err := os.Open(path)
+	return err == nil && folder.Close() == nil
+}
+
 func present(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

@@ -43,17 +43,17 @@ func checkExport(folder string) (earlier []string, err error) {
 
 // NewExport starts a write of rows to a folder that is no table's.
 func (t *Transaction) NewExport(folder string, columns []Column, encoder storage.Encoder) (*Write, error) {
-	if _, inside := within(t.a.w.meta(), folder); inside {
-		return nil, LocationInUse.New("cannot export to %s, which is within the catalog", folder)
+	if err := t.a.w.checkOutsideCatalog(folder); err != nil {
+		return nil, err
 	}
 	if _, err := checkExport(folder); err != nil {
 		return nil, err
 	}
 	w, err := t.NewWrite(&Definition{Folder: folder, Columns: columns}, encoder)
-	if err == nil {
-		w.Touch(nil)
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	return w, w.Touch(nil)
 }
 
 // Export puts the files of an export in place of an earlier one's.
@@ -63,6 +63,9 @@ func (c *Change) Export(w *Write) error {
 		return LocationInUse.New("the statement exports to %s twice", folder)
 	}
 	c.exported[folder] = true
+	if err := c.checkOutsideTables(folder); err != nil {
+		return err
+	}
 	earlier, err := checkExport(folder)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/joinsql/joinsql/internal/engine"
 	"github.com/joinsql/joinsql/internal/sqlerr"
+	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/storage/warehouse"
 )
 
@@ -145,7 +146,7 @@ func TestFailedStatementsLeaveNothing(t *testing.T) {
 	c.fails("INSERT OVERWRITE t SELECT 1 DIV (id - 9000), id % 20, 0 FROM range(10000)", sqlerr.DivideByZero)
 	c.fails("CREATE TABLE n LOCATION '$DIR/new/folder' AS SELECT 1 DIV (id - 9000) AS x FROM range(10000)", sqlerr.DivideByZero)
 	c.fails("FROM range(3) INSERT OVERWRITE small SELECT id INSERT INTO d.t SELECT 1 DIV id", sqlerr.DivideByZero)
-	c.fails("CREATE TABLE n PARTITIONED BY (p) AS SELECT id, repeat('x', id * 300 + 1) AS p FROM range(2)", sqlerr.FailedWriteFile)
+	c.fails("CREATE TABLE n PARTITIONED BY (p) AS SELECT id, repeat('x', id * 300 + 1) AS p FROM range(2)", storage.InvalidPartitionValue)
 	if got, now := c.state(), tree(t, c.dir); got != before || !slices.Equal(now, files) {
 		t.Errorf("got %s\n%q", got, now)
 	}

@@ -127,8 +127,10 @@ func (w *Warehouse) undoPending() error {
 		}
 	}
 	if err == nil {
+		// The change may have failed on a path that cannot be made or opened. It has then left nothing to sync there.
+		folders := slices.DeleteFunc(touchedFolders(list), func(path string) bool { return !isOpenableFolder(path) })
 		err = steps(
-			func() error { return w.disk.sync(touchedFolders(list)...) },
+			func() error { return w.disk.sync(folders...) },
 			func() error { return w.disk.removeAll(w.meta(pendingFile)) },
 			func() error { return w.disk.sync(w.meta()) },
 		)

@@ -37,6 +37,9 @@ func (c *Change) AddPartition(seen *Definition, values []types.Value, folder str
 	if err != nil {
 		return err
 	}
+	if err := storage.CheckPartition(Fields(seen.PartitionedBy), values, c.t.a.zone); err != nil {
+		return err
+	}
 	name := seen.PartitionName(values, c.t.a.zone)
 	// The folders of an external table are found without being added, so adding one is no mistake.
 	if slices.ContainsFunc(visible, func(p Partition) bool { return p.Name == name }) {
@@ -47,6 +50,9 @@ func (c *Change) AddPartition(seen *Definition, values []types.Value, folder str
 	}
 	edited := d.edit()
 	if folder != "" && folder != edited.partitionFolder(name) {
+		if err := c.w.checkOutsideCatalog(folder); err != nil {
+			return err
+		}
 		edited.Placed[name] = folder
 	}
 	c.addFolder(d, Partition{Name: name, Values: values, Folder: edited.partitionFolder(name)})
@@ -91,6 +97,9 @@ func (c *Change) DropPartitions(seen *Definition, partitions []Partition) error 
 		case edited.External:
 			edited.Dropped[p.Name] = true
 		case edited.Placed[p.Name] == "":
+			if err := c.checkNotShared(seen.Name, p.Folder); err != nil {
+				return err
+			}
 			if err := c.retire(p.Folder, edited.Folder); err != nil {
 				return err
 			}

@@ -67,20 +67,24 @@ func (w *Write) Close() {
 }
 
 // Touch makes sure that a partition exists afterwards, even if it gets no rows.
-func (w *Write) Touch(values []types.Value) {
+func (w *Write) Touch(values []types.Value) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.partition(values)
+	_, err := w.partition(values)
+	return err
 }
 
-func (w *Write) partition(values []types.Value) *stagedPartition {
+func (w *Write) partition(values []types.Value) (*stagedPartition, error) {
+	if err := storage.CheckPartition(Fields(w.table.PartitionedBy), values, w.t.a.zone); err != nil {
+		return nil, err
+	}
 	name := w.table.PartitionName(values, w.t.a.zone)
 	if w.partitions[name] == nil {
 		w.partitions[name] = &stagedPartition{
 			Partition: Partition{Name: name, Values: values, Folder: w.table.partitionFolder(name)}, counts: map[int]int{},
 		}
 	}
-	return w.partitions[name]
+	return w.partitions[name], nil
 }
 
 // FileWriter encodes one staged file.
@@ -96,7 +100,10 @@ type FileWriter struct {
 func (w *Write) stage(values []types.Value, name func(*stagedPartition) string) (*FileWriter, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	p := w.partition(values)
+	p, err := w.partition(values)
+	if err != nil {
+		return nil, err
+	}
 	path, err := w.t.place(w.table.near(p.Name))
 	if err != nil {
 		return nil, err
