@@ -47,20 +47,18 @@ func jsonFunctions(r *function.Registry) {
 }
 
 func jsonPathKernel(call *function.Call) (function.Kernel, error) {
-	var s jsontext.Scanner
-	parse := rememberByText(func(text string) (jsontext.Path, error) {
+	parse := rememberByText(func(text string) (*jsontext.Extractor, error) {
 		if path, ok := jsontext.ParsePath(text); ok {
-			return path, nil
+			return jsontext.NewExtractor(path), nil
 		}
 		return nil, function.ErrNull
 	})
 	return function.Build2(func(dst, json []byte, pathText string) ([]byte, error) {
-		path, err := parse(pathText)
+		extractor, err := parse(pathText)
 		if err != nil {
 			return nil, err
 		}
-		s.Reset(json)
-		dst, found := s.Extract(dst, path)
+		dst, found := extractor.Extract(dst, json)
 		return dst, nullUnless(found)
 	})(call)
 }
