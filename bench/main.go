@@ -38,6 +38,7 @@ var experiments = map[string]func(*harness) error{
 	"balance":      balance.run,
 	"picks":        picks.run,
 	"paper":        paper,
+	"spark":        spark,
 	"tpch":         tpch.run,
 	"tpcds":        tpcds.run,
 }

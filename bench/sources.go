@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -109,11 +107,8 @@ func writtenBySpark(h *harness) (dataset, error) {
 		script := fmt.Sprintf("INSERT OVERWRITE DIRECTORY %q USING parquet SELECT * FROM parquet.`%s`;"+
 			"INSERT OVERWRITE DIRECTORY %q USING orc OPTIONS (compression 'snappy') SELECT * FROM parquet.`%s`",
 			filepath.Join(dir, "orders_spark"), d.tables["orders"], filepath.Join(dir, "lineitem_orc"), d.tables["lineitem"])
-		cmd := exec.Command(h.sparkSQL, "--master", "local["+strconv.Itoa(h.executors)+"]",
-			"--conf", "spark.ui.enabled=false", "--conf", "spark.sql.catalogImplementation=in-memory", "-e", script)
-		cmd.Dir, cmd.Env = h.scratch, append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1")
-		if output, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("--spark-sql %q: %w\n%s", h.sparkSQL, err, output[max(0, len(output)-2000):])
+		if _, err := h.runSpark(script); err != nil {
+			return err
 		}
 		return nil
 	})

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// runSpark runs a script in a local Spark with as many cores as there are executors, and returns what it printed.
+func (h *harness) runSpark(script string) (string, error) {
+	cmd := exec.Command(h.sparkSQL, "--master", "local["+strconv.Itoa(h.executors)+"]", "--driver-memory", "8g",
+		"--conf", "spark.ui.enabled=false", "--conf", "spark.sql.catalogImplementation=in-memory", "-e", script)
+	cmd.Dir, cmd.Env = h.scratch, append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1")
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("--spark-sql %q: %w\n%s", h.sparkSQL, err, output[max(0, len(output)-2000):])
+	}
+	return string(output), nil
+}
+
+var sparkTime = regexp.MustCompile(`Time taken: ([\d.]+) seconds`)
+
+// spark times the log joins and TPC-H in one session of Spark's, as it reports them. Its
+// start-up is not counted, and its answers are not checked.
+func spark(h *harness) error {
+	var setup, timed, names []string
+	for _, s := range []suite{logjoin, tpch} {
+		queries, err := s.queries()
+		if err != nil {
+			return err
+		}
+		data, err := s.data(h, queries)
+		if err != nil {
+			return err
+		}
+		for table, path := range data.tables {
+			setup = append(setup, fmt.Sprintf("CREATE TEMPORARY VIEW %s AS SELECT * FROM parquet.`%s`", table, path))
+		}
+		for _, q := range queries {
+			if h.query.MatchString(q.name) {
+				timed, names = append(timed, strings.TrimSuffix(strings.TrimSpace(q.joinsql), ";")), append(names, q.name)
+			}
+		}
+	}
+	output, err := h.runSpark(strings.Join(slices.Concat(setup, timed), ";\n"))
+	if err != nil {
+		return err
+	}
+	times := sparkTime.FindAllStringSubmatch(output, -1)
+	if len(times) != len(setup)+len(timed) {
+		return fmt.Errorf("spark: %d times for %d statements", len(times), len(setup)+len(timed))
+	}
+	fmt.Printf("\nspark, scale %g, %d cores\n\n", h.scale, h.executors)
+	table := newTable(os.Stdout, []string{padded("query", 20), "Spark s"})
+	for i, name := range names {
+		table.row([]string{name, times[len(setup)+i][1]})
+	}
+	return nil
+}
