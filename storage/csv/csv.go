@@ -30,6 +30,7 @@ type options struct {
 	header       bool
 	skipLines    int
 	inferTypes   bool
+	byPosition   bool // whatever the header says
 	trimEnd      bool
 	decimalMark  byte // 0 if not given
 	null         string
@@ -55,6 +56,7 @@ func readOptions(given storage.Options, separator string) (*options, error) {
 		o.dialect.Escape = 0
 	}
 	o.header, o.inferTypes = o.Flag(false, "header"), o.Flag(true, "inferSchema")
+	o.byPosition = o.Flag(false, "enforceSchema")
 	o.skipLines = o.Count("skipRows", "skip.header.line.count")
 	o.trimEnd, o.null = o.Flag(false, "ignoreTrailingWhiteSpace"), o.Text("", "nullValue")
 	if o.decimalMark = o.Character(0, "decimalSeparator"); o.decimalMark != '.' && o.decimalMark != ',' {

@@ -71,7 +71,7 @@ func (o *options) openDeclared(ctx context.Context, stored *storage.File, column
 		}
 		for i, name := range rows[0].values {
 			at := slices.IndexFunc(columns, func(c types.Field) bool { return matches(c, name) })
-			if o.header && at >= 0 && at != i && i < len(columns) && !matches(columns[i], name) && !o.Flag(false, "enforceSchema") {
+			if o.header && at >= 0 && at != i && i < len(columns) && !matches(columns[i], name) && !o.byPosition {
 				return &text.Fault{
 					Offset: rows[0].start, Message: "the header has column " + columns[at].Name + " in another place than the table has",
 					Hint: "Declare the columns in the file's order, or set the option enforceSchema to true to go by position",

@@ -36,7 +36,7 @@ func newFormat(given storage.Options) (*Format, error) {
 		f.Mode = text.Permissive
 	}
 	// Hive before 3.0 misspells one key.
-	for level, keys := range [][]string{{"field.delim", "serialization.format"}, {"collection.delim", "colelction.delim"}, {"mapkey.delim"}} { //nolint:misspell // Hive's spelling
+	for level, keys := range [][]string{{"field.delim", "serialization.format"}, {"collection.delim", "colelction.delim"}, {"mapkey.delim"}} {
 		f.separators[level] = f.delimiter(f.separators[level], keys...)
 	}
 	if f.Has("escape.delim") {
