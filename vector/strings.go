@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"unsafe"
+
+	"github.com/joinsql/joinsql/internal/simd"
 )
 
 // MaxInline is the length of the longest string that a View holds itself.
@@ -67,6 +69,19 @@ func (v *Vector) Text(i int) string {
 
 // Buffers returns what the long strings of a flat vector point into.
 func (v *Vector) Buffers() [][]byte { return v.buffers }
+
+// Prefetch starts loading the long strings of a flat vector into the cache, both ends of each.
+func (v *Vector) Prefetch(scratch *[]uint64) {
+	addresses := (*scratch)[:0]
+	for _, s := range Values[View](v) {
+		if !s.Inline() {
+			start := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(v.buffers[uint32(s.Tail)])))) + s.Tail>>32
+			addresses = append(addresses, start, start+uint64(s.Len())-1)
+		}
+	}
+	simd.PrefetchAddresses(addresses)
+	*scratch = addresses
+}
 
 // SetBuffers lets the views of v point into the caller's memory, such as another vector's Buffers.
 func (v *Vector) SetBuffers(buffers [][]byte) {

@@ -26,9 +26,8 @@ Each file starts with an empty warehouse of its own.
 
 // testCommand runs sqllogictest files.
 type testCommand struct {
-	options  slt.Options
-	inMemory bool
-	junit    string
+	options slt.Options
+	junit   string
 }
 
 func (c *testCommand) flags() *pflag.FlagSet {
@@ -40,7 +39,6 @@ func (c *testCommand) flags() *pflag.FlagSet {
 	flags.StringVar(&c.junit, "junit", "", "write a JUnit XML report to `FILE`")
 	flags.DurationVar(&o.Timeout, "timeout", 0, "fail a record that runs for longer than `TIME`, such as 30s")
 	flags.Func("jobs", "run `N` files at once (default: one on each CPU)", positive(&o.Parallel))
-	flags.BoolVar(&c.inMemory, "in-memory", false, "give each file the warehouse "+engine.InMemory+", which is temporary files too")
 	addConfigFlags(flags, &o.Config)
 	return flags
 }
@@ -61,9 +59,6 @@ func (c *testCommand) run(args []string, std stdio) error {
 	}
 	if err := c.options.Config.Check(); err != nil {
 		return usageError{err}
-	}
-	if c.inMemory {
-		c.options.Config.Warehouse = engine.InMemory
 	}
 	paceCollector(cmp.Or(c.options.Config.Memory, engine.DefaultMemory()))
 	watch := watchSignals()

@@ -200,7 +200,9 @@ func (f *field) unpack(words []uint64, stride int, rows []int32, out *vector.Vec
 	case types.PhysInt64, types.PhysFloat64:
 		get(vector.Values[int64](out), words, stride, f.low, rows, f.base())
 	default:
-		f.unpackWide(words, stride, rows, out)
+		if f.unpackWide(words, stride, rows, out); len(f.buffers) > 0 {
+			out.Prefetch(scratch) // they lie all over the build side
+		}
 	}
 	if f.valid.mask != 0 {
 		*scratch = vector.Sized(*scratch, len(rows))

@@ -21,9 +21,10 @@ func isASCII(s []byte) bool {
 		}
 		return seen < utf8.RuneSelf
 	}
-	seen = binary.LittleEndian.Uint64(s[len(s)-8:])
-	for ; len(s) > 8; s = s[8:] {
-		seen |= binary.LittleEndian.Uint64(s)
+	// Overlapping loads give lengths from 8 to 32 one path, with no loop to mispredict.
+	word := func(at int) uint64 { return binary.LittleEndian.Uint64(s[min(at, len(s)-8):]) }
+	for at := 0; at < len(s); at += 32 {
+		seen |= word(at) | word(at+8) | word(at+16) | word(at+24)
 	}
 	return seen&highBits == 0
 }

@@ -3,11 +3,13 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/joinsql/joinsql/internal/sqlerr"
 	"github.com/joinsql/joinsql/parser/ast"
 	"github.com/joinsql/joinsql/storage"
 	"github.com/joinsql/joinsql/storage/warehouse"
+	"github.com/joinsql/joinsql/types"
 )
 
 func (s *statement) loadData(n *ast.LoadData) error {
@@ -69,7 +71,18 @@ func (s *statement) filesToLoad(d *warehouse.Definition, path string) ([]*storag
 	}
 	files := storage.FilesOf(folders)
 	return files, storage.ForEach(s.ctx, len(files), func(i int) error {
-		_, err := reader.Open(s.ctx, files[i], warehouse.Fields(d.Columns))
-		return err
+		columns := warehouse.Fields(d.Columns)
+		contents, err := reader.Open(s.ctx, files[i], columns)
+		if err != nil || sharesName(contents.Schema(), columns) {
+			return err
+		}
+		return sqlerr.FailedReadFile.New("%s has none of the table's columns, so it would read as NULLs", files[i].Path).
+			WithHint("Columns match by name; use INSERT with a SELECT from the file")
+	})
+}
+
+func sharesName(a, b []types.Field) bool {
+	return slices.ContainsFunc(a, func(x types.Field) bool {
+		return slices.ContainsFunc(b, func(y types.Field) bool { return strings.EqualFold(x.Name, y.Name) })
 	})
 }

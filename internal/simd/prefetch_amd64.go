@@ -4,3 +4,8 @@ package simd
 //
 //go:noescape
 func PrefetchBytes(data []byte, rows []int32, stride int)
+
+// PrefetchAddresses starts loading each address into the cache. An invalid one is ignored.
+//
+//go:noescape
+func PrefetchAddresses(addresses []uint64)

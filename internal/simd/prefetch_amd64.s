@@ -19,3 +19,20 @@ loop:
 
 done:
 	RET
+
+// func PrefetchAddresses(addresses []uint64)
+TEXT ·PrefetchAddresses(SB), NOSPLIT, $0-24
+	MOVQ  addresses_base+0(FP), BX
+	MOVQ  addresses_len+8(FP), CX
+	TESTQ CX, CX
+	JZ    done
+
+loop:
+	MOVQ       (BX), AX
+	PREFETCHT0 (AX)
+	ADDQ       $8, BX
+	DECQ       CX
+	JNZ        loop
+
+done:
+	RET

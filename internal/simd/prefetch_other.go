@@ -15,3 +15,6 @@ func PrefetchBytes(data []byte, rows []int32, stride int) {
 	}
 	runtime.KeepAlive(sum)
 }
+
+// PrefetchAddresses does nothing here, since Go cannot load from a bare address.
+func PrefetchAddresses([]uint64) {}
