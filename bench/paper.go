@@ -80,9 +80,10 @@ func (h *harness) hold(c *contest) (err error) {
 			return err
 		}
 	}
-	// The likely winners go first, so that the cut-off is near its final value from the start.
+	// The likely winner goes first, so that the cut-off is near its final value from the start.
+	// It runs twice, since the first run may have to bring the files into the page cache.
 	others := slices.DeleteFunc(slices.Clone(c.strategies()), func(s strategy) bool { return s == c.pick })
-	if err := h.enter(c, append([]strategy{c.pick, unhinted}, others...)); err != nil {
+	if err := h.enter(c, append([]strategy{c.pick, c.pick, unhinted}, others...)); err != nil {
 		return err
 	}
 	for run := 1; run < h.runs && c.ratio() > outlierRatio; run++ {

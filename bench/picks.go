@@ -31,42 +31,30 @@ var picks = study{name: "picks", groups: [][]trial{
 		sql: "SELECT count(*), sum(a.bytes * b.age) FROM (SELECT * FROM clicks WHERE action = 'buy') a FULL JOIN users b ON a.user_id = b.user_id",
 	}.trials(),
 	occasion{
-		name: "sorted", from: logjoin.source, rivals: plainStrategies[:3],
-		sql: "SELECT sum(l.bytes * u.age) FROM (SELECT * FROM clicks ORDER BY user_id, ts, ip LIMIT 19000000) l " +
-			"JOIN (SELECT * FROM users ORDER BY user_id LIMIT 4900000) u ON l.user_id = u.user_id",
-	}.trials(),
-	occasion{
 		name: "unsorted-buckets", from: logjoin.source, rivals: append(slices.Clone(plainStrategies), bucketStrategies[0]), unsortedBuckets: true,
 		sql: "SELECT sum(l.bytes * u.age) FROM clicks l JOIN users u ON l.user_id = u.user_id",
 	}.trials(),
 	occasion{
 		name: "hot-key", memory: "96MB", rivals: forFullJoins,
-		from: logOf("hot", "SELECT if(country_id < 850, 0, ip % 10000000) AS k, bytes FROM clicks", "bytes"),
+		from: hotLog,
 		sql:  "SELECT count(*), sum(l.bytes * length(r.payload)) FROM log l FULL JOIN reference r ON l.id = r.id",
-	}.trials(),
-	occasion{
-		name: "wide-log", memory: "128MB", rivals: plainStrategies,
-		from: logOf("wide", "SELECT ip % 800000 * 12 AS k, * FROM clicks", "ts, user_id, active_user_id, user_key, ip, bytes"),
-		sql: "SELECT max(l.ts), max(l.user_id), max(l.active_user_id), max(l.user_key), max(l.ip), sum(l.bytes * length(r.payload)) " +
-			"FROM log l JOIN reference r ON l.id = r.id",
 	}.trials(),
 }}
 
-// logOf has the largest reference table of paper and a log made from the clicks, whose k says which row it refers to.
-func logOf(name, query, columns string) source {
-	return func(h *harness) (dataset, error) {
-		base, err := logjoin.source(h)
-		if err != nil {
-			return base, err
-		}
-		reference, err := h.derived("paper/reference-10M", nil, "reference.parquet", referenceQuery(h.scaled(1e7)))
-		if err != nil {
-			return reference, err
-		}
-		d, err := h.derived("derived/log-"+name, base.tables, "log.parquet", "SELECT (hash(k::BIGINT) >> 1)::BIGINT AS id, "+columns+" FROM ("+query+")")
-		maps.Copy(d.tables, reference.tables)
-		return d, err
+// hotLog has the largest reference table of paper, and a log with one key on 85% of its rows.
+func hotLog(h *harness) (dataset, error) {
+	base, err := logjoin.source(h)
+	if err != nil {
+		return base, err
 	}
+	reference, err := h.derived("paper/reference-10M", nil, "reference.parquet", referenceQuery(h.scaled(1e7)))
+	if err != nil {
+		return reference, err
+	}
+	d, err := h.derived("derived/log-hot", base.tables, "log.parquet",
+		"SELECT (hash(if(country_id < 850, 0, ip % 10000000)::BIGINT) >> 1)::BIGINT AS id, bytes FROM clicks")
+	maps.Copy(d.tables, reference.tables)
+	return d, err
 }
 
 func (o occasion) trials() (trials []trial) {

@@ -94,8 +94,9 @@ func (q *Query) splits(call expr.AggregateCall, j *logical.Join, side joinspec.S
 	// It will see rows that the join drops, so it must not fail; and not see those that it pads, so they must not count.
 	return !slices.ContainsFunc(call.Args, func(arg expr.Expr) bool {
 		t := arg.Type()
+		low, high, bounded := q.estimator.Bounds(arg)
 		mayOverflow := call.Func.Combine == call.Func.Name() && !call.Func.IgnoresDuplicates &&
-			(t.IsInterval() || t.Precision > types.MaxPrecision-10 || t.Kind == types.KindBigInt && !q.estimator.Bounded(input, arg, 1<<31))
+			(t.IsInterval() || t.Precision > types.MaxPrecision-10 || t.Kind == types.KindBigInt && (!bounded || max(-low, high) > 1<<31))
 		return mayOverflow || expr.CanFail(arg) || j.Kind.PadsNulls(side) && logical.Identified(arg) == nil
 	})
 }

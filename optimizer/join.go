@@ -11,6 +11,9 @@ import (
 	"github.com/joinsql/joinsql/planner/physical"
 )
 
+// repeatingShare is the ratio of keys to rows below which the keys are sure to repeat.
+const repeatingShare = 0.9
+
 // joinLowering is one join on its way to being physical.
 type joinLowering struct {
 	*lowering
@@ -60,10 +63,25 @@ func (x *joinLowering) describe() *strategy.Join {
 		}
 		in.Rows = x.rows(input, r.filters)
 		in.Keys = max(1, min(in.Rows, e.Distinct(input, joinspec.KeysOf(j.Keys, side)...)))
+		in.Dense = x.dense(side, in.Rows)
+		in.Repeats = in.Keys < repeatingShare*in.Rows && (j.Kind.EmitsPairs() || len(j.Residual) > 0 || side == joinspec.LeftSide)
 		known.Sides[side] = in
 	}
 	known.Pairs = known.Sides[joinspec.LeftSide].Rows * e.KeyPartners(j)
 	return known
+}
+
+// dense reports whether so many rows of a side are expected to have their keys in a range that is indexed directly.
+func (x *joinLowering) dense(side joinspec.Side, rows float64) bool {
+	span := 1.0
+	for _, key := range x.j.Keys {
+		low, high, ok := x.estimator.Bounds(key.Of(side))
+		if !ok {
+			return false
+		}
+		span *= high - low + 1
+	}
+	return span <= physical.DenseSpan(rows)
 }
 
 // recursing reports whether a side changes with each round of a recursion, so that its keys cannot be held beforehand.

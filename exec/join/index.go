@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"github.com/joinsql/joinsql/planner/physical"
 	"github.com/joinsql/joinsql/vector"
 )
 
@@ -36,7 +37,7 @@ type denseIndex struct{ cells []uint64 }
 
 // denseCells returns the length of a denseIndex, or 0 if a hash table would be smaller or as quick.
 func denseCells(coder *keyCoder, count int) int {
-	if !coder.exact || coder.span > uint64(max(128*count, min(2048*count, 4<<20), 64)) {
+	if !coder.exact || float64(coder.span) > physical.DenseSpan(float64(count)) {
 		return 0
 	}
 	return int(coder.span/32) + 2 // the last cell stays empty, for words out of range

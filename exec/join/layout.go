@@ -12,7 +12,7 @@ import (
 
 // maxListedRows is the most rows for which strings are listed beside the
 // table. They then come out as dictionary codes, which consumers group quickly.
-const maxListedRows = 1 << 17
+const maxListedRows = 1<<18 - 1
 
 // layout packs the columns of a build row into words, each in as few bits as
 // its values need, so that a row costs one cache miss and often shares it with its key.

@@ -40,13 +40,27 @@ func writeError(err error) error {
 		WithHint("Free some space, set joinsql.spill.dir, or raise --memory")
 }
 
-func (f *spillFile) write(c *Chunk) error {
-	if _, err := f.file.WriteAt(c.data, f.size); err != nil {
-		return writeError(err)
+// write adds the chunks to the file. Those that lie together in memory, as most do, take one system call.
+func (f *spillFile) write(chunks []*Chunk) error {
+	for len(chunks) > 0 {
+		run, n := chunks[0].data, 1
+		for ; n < len(chunks) && follows(chunks[n].data, run); n++ {
+			run = run[:len(run)+chunks[n].Size]
+		}
+		if _, err := f.file.WriteAt(run, f.size); err != nil {
+			return writeError(err)
+		}
+		for _, c := range chunks[:n] {
+			c.file, c.offset, c.checksum, c.data = f, f.size, crc32.ChecksumIEEE(c.data), nil
+			f.size += int64(c.Size)
+		}
+		chunks = chunks[n:]
 	}
-	c.file, c.offset, c.checksum = f, f.size, crc32.ChecksumIEEE(c.data)
-	f.size += int64(c.Size)
 	return nil
+}
+
+func follows(next, run []byte) bool {
+	return len(run)+len(next) <= cap(run) && &run[:len(run)+1][len(run)] == &next[0]
 }
 
 func (f *spillFile) read(c *Chunk, data []byte) error {

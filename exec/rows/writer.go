@@ -122,7 +122,7 @@ func (w *Writer) seal(b *vector.Batch, partition int) {
 	for _, v := range b.Columns {
 		size += v.EncodedSize()
 	}
-	c := &Chunk{Rows: b.Len, Size: size, data: w.arena.Allocate(size)}
+	c := &Chunk{Rows: b.Len, Size: size, data: w.arena.AllocateInRun(size)}
 	rest := c.data[flagsSize(len(b.Columns)):]
 	for i, v := range b.Columns {
 		rest = v.Encode(rest)
@@ -206,13 +206,11 @@ func (w *Writer) Spill() (err error) {
 			return err
 		}
 	}
-	for _, c := range w.resident {
-		if err := w.file.write(c); err != nil {
-			return err
-		}
-		c.data = nil
-		w.store.op.Profile.Spilled.Add(int64(c.Size))
+	_, size := Measure(w.resident)
+	if err := w.file.write(w.resident); err != nil {
+		return err
 	}
+	w.store.op.Profile.Spilled.Add(size)
 	w.resident = w.resident[:0]
 	w.summary.Spilled = true
 	w.arena.Clear()

@@ -11,7 +11,10 @@ type Arena struct {
 }
 
 // Allocate returns size zero bytes, aligned to 8.
-func (a *Arena) Allocate(size int) []byte {
+func (a *Arena) Allocate(size int) []byte { return a.AllocateInRun(size)[:size:size] }
+
+// AllocateInRun is Allocate with a capacity that runs on over the next pieces of the block.
+func (a *Arena) AllocateInRun(size int) []byte {
 	padded := (size + 7) &^ 7
 	if padded > len(a.free) {
 		// Blocks grow with use, but stay a small part of a tight limit.
@@ -19,7 +22,7 @@ func (a *Arena) Allocate(size int) []byte {
 		a.next = min(max(4*a.next, firstArenaBlock), largest)
 		a.free = Make[byte](a.Reservation, max(a.next, padded))
 	}
-	piece := a.free[:size:size]
+	piece := a.free[:size]
 	a.free = a.free[padded:]
 	return piece
 }

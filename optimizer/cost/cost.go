@@ -11,7 +11,7 @@ const (
 	holdRow     = 1.0
 	holdByte    = 0.35
 	shuffleRow  = 6.0
-	shuffleByte = 0.7
+	shuffleByte = 1.0
 	spillByte   = 1.3 // writing and reading back
 	insertRow   = 30.0
 	probeRow    = 6.0
@@ -21,10 +21,13 @@ const (
 	groupRow    = 4.0
 	groupByte   = 0.5
 	newGroup    = 40.0
-	sortRow     = 10.0
+	sortRow     = 18.0
 	sortByte    = 0.35
 	mergeRow    = 4.0
 	searchStep  = 2.5
+	denseShare  = 0.4 // of the cost of hashing
+	bitmapShare = 0.2 // of the cost of a Bloom filter
+	settleRow   = 20.0
 	task        = 20_000.0 // setting up one partition's join
 )
 
@@ -33,23 +36,40 @@ const (
 const (
 	cachedBytes = 256 << 10
 	missBytes   = 128 << 20
-	missNanos   = 18.0
+	// pointerMisses is the price, in misses, of following a pointer.
+	pointerMisses = 2
+	missNanos     = 18.0
 )
 
 // Size is an estimate of some rows.
 type Size struct {
 	Rows  float64
 	Width float64 // bytes in a row
+	// Pointers counts the values of a row that lie apart from it, each a cache miss
+	// of its own, and Apart is how much of Width they take.
+	Pointers, Apart float64
+
+	// What the keys of a build side are like.
+	Dense   bool // integers in a short range, which need no hashing
+	Repeats bool // rows are grouped by key, and reached through it
 }
 
 // Bytes returns the bytes of all the rows.
 func (s Size) Bytes() float64 { return s.Rows * s.Width }
 
 // Scaled returns a share of the rows.
-func (s Size) Scaled(share float64) Size { return Size{s.Rows * share, s.Width} }
+func (s Size) Scaled(share float64) Size {
+	s.Rows *= share
+	return s
+}
 
 // TableBytes returns the size of a hash table of the rows.
 func (s Size) TableBytes() float64 { return s.Rows * (8 + 1.3*s.Width) }
+
+// JoinBytes returns the memory for joining the rows in one table: that, and the rows that it is built from.
+func (s Size) JoinBytes() float64 {
+	return s.Bytes() + Size{Rows: s.Rows, Width: s.Width - s.Apart}.TableBytes()
+}
 
 func miss(bytes float64) float64 {
 	return missNanos * min(1, math.Log2(max(1, bytes/cachedBytes))/math.Log2(missBytes/cachedBytes))
@@ -77,18 +97,39 @@ func Tasks(n int) float64 { return float64(n) * task }
 
 // Build is the cost of indexing held rows in n tables.
 func Build(build Size, n int) float64 {
-	return build.Rows * (insertRow + 0.5*miss(build.TableBytes()/float64(n)))
+	nanos := insertRow + 0.5*miss(build.TableBytes()/float64(n))
+	if build.Dense {
+		nanos *= denseShare
+	}
+	if build.Repeats {
+		nanos *= 2
+	}
+	return build.Rows * nanos
 }
 
 // Probe is the cost of looking rows up in one of the n tables of a build side.
 func Probe(rows float64, build Size, n int) float64 {
-	return rows * (probeRow + miss(build.TableBytes()/float64(n)))
+	misses, nanos := 1+pointerMisses*build.Pointers, probeRow
+	if build.Dense {
+		misses, nanos = misses-1+denseShare, nanos*denseShare
+	}
+	if build.Repeats {
+		misses += 0.5
+	}
+	return rows * (nanos + misses*miss(build.TableBytes()/float64(n)))
 }
 
 // KeyFilter is the cost of making a filter of some keys, testing rows against it, and gathering the share that pass.
-func KeyFilter(keys, rows, share float64) float64 {
-	return keys*(2*testRow+miss(2*keys)/2) + rows*(testRow+miss(2*keys)/4+share*outputRow)
+func KeyFilter(keys Size, rows, share float64) float64 {
+	nanos := keys.Rows*(2*testRow+miss(2*keys.Rows)/2) + rows*(testRow+miss(2*keys.Rows)/4+share*outputRow)
+	if keys.Dense {
+		return nanos * bitmapShare
+	}
+	return nanos
 }
+
+// Settle is the cost of marking the build rows that match, and finding afterwards those that come out alone.
+func Settle(build Size, pairs float64) float64 { return build.Rows*settleRow + pairs*outputRow }
 
 // Pairs is the cost of testing a residual on pairs of rows.
 func Pairs(n float64) float64 { return n * pairRow }

@@ -202,14 +202,20 @@ func (e *Estimator) Frequent(n logical.Node, x expr.Expr) []catalog.Frequency {
 	return e.frequentIn(e.table(c.scan.Table), c.position)
 }
 
-// Bounded reports whether x is a table column of integers that statistics place within the limit, either way.
-func (e *Estimator) Bounded(n logical.Node, x expr.Expr, limit int64) bool {
-	c := e.Column(n, x)
-	if c.scan == nil || !x.Type().Physical().FitsInt64() {
-		return false
+// Bounds returns the least and greatest value that statistics give for x, if it is a table column of integers.
+func (e *Estimator) Bounds(x expr.Expr) (low, high float64, ok bool) {
+	c := logical.Identified(x)
+	if c == nil || e.scans[c.ID] == nil || !c.Type().Physical().FitsInt64() {
+		return 0, 0, false
 	}
-	stats := e.table(c.scan.Table).column(c.position)
-	return !stats.Min.IsNull() && !stats.Max.IsNull() && stats.Min.Int() >= -limit && stats.Max.Int() <= limit
+	stats := e.statsOf(c)
+	return float64(stats.Min.Int()), float64(stats.Max.Int()), !stats.Min.IsNull() && !stats.Max.IsNull()
+}
+
+// statsOf returns the statistics of a column that a scan reads.
+func (e *Estimator) statsOf(c *expr.Column) catalog.ColumnStats {
+	scan := e.scans[c.ID]
+	return e.table(scan.Table).column(scan.Positions[expr.IndexOf(scan.Output, c.ID)])
 }
 
 // HotShare returns the share of a side's rows that have its most frequent join key.

@@ -12,6 +12,7 @@ import (
 	"github.com/joinsql/joinsql/planner/joinspec"
 	"github.com/joinsql/joinsql/planner/logical"
 	"github.com/joinsql/joinsql/types"
+	"github.com/joinsql/joinsql/vector"
 )
 
 // Guesses for what cannot be known.
@@ -35,6 +36,7 @@ type Estimator struct {
 	columns map[columnKey]Column
 	filters map[*logical.Filter]*filtered
 	ctes    map[*logical.CTE]logical.Node
+	scans   map[expr.ColumnID]*logical.Scan // where each table column is read
 }
 
 // New returns an estimator for a plan and whatever is made from it. Without sampling it reads no rows.
@@ -42,16 +44,20 @@ func New(ctx context.Context, env *function.Env, root logical.Node, sampling boo
 	e := &Estimator{
 		ctx: ctx, env: env, sampling: sampling, tables: map[catalog.Table]*table{},
 		rows: map[logical.Node]float64{}, outputs: map[logical.Node]expr.ColumnSet{}, columns: map[columnKey]Column{},
-		filters: map[*logical.Filter]*filtered{}, ctes: map[*logical.CTE]logical.Node{},
+		filters: map[*logical.Filter]*filtered{}, ctes: map[*logical.CTE]logical.Node{}, scans: map[expr.ColumnID]*logical.Scan{},
 	}
 	e.Define(root)
 	return e
 }
 
-// Define notes what the references in a plan read.
+// Define notes what the references and scans of a plan read.
 func (e *Estimator) Define(root logical.Node) {
 	logical.Walk(root, func(n logical.Node) {
 		switch n := n.(type) {
+		case *logical.Scan:
+			for _, c := range n.Output {
+				e.scans[c.ID] = n
+			}
 		case *logical.With:
 			e.ctes[n.CTE] = n.Definition
 		case *logical.Recursive:
@@ -175,19 +181,45 @@ func (e *Estimator) Size(n logical.Node, wanted expr.ColumnSet) cost.Size {
 	size := cost.Size{Rows: e.Rows(n)}
 	for _, c := range n.Columns() {
 		if wanted.Has(c.ID) {
-			size.Width += Width(c.Type())
+			width := e.Width(c)
+			size.Width += width
+			size.Pointers += float64(vector.Count(width > viewWidth))
+			size.Apart += max(0, width-viewWidth)
 		}
 	}
 	return size
 }
 
-// Width returns the bytes that a held value is expected to take.
-func Width(t types.Type) float64 {
+// The bytes that a held value takes.
+const (
+	codeWidth   = 4
+	viewWidth   = 16
+	stringWidth = 24
+	nestedWidth = 64
+)
+
+// Width returns the bytes that a held value of a column is expected to take. A
+// string's stored size tells whether it comes as a dictionary code, fits its view, or lies apart.
+func (e *Estimator) Width(c *expr.Column) float64 {
+	t := c.Type()
 	if t.IsNested() {
-		return 64
+		return nestedWidth
 	}
-	if t.Physical() == types.PhysBytes {
-		return 24
+	if t.Physical() != types.PhysBytes {
+		return float64(t.Physical().Width())
 	}
-	return float64(t.Physical().Width())
+	scan := e.scans[c.ID]
+	if scan == nil {
+		return stringWidth
+	}
+	switch stored := float64(e.statsOf(c).Bytes) / max(1, e.table(scan.Table).rows); {
+	case stored == 0:
+		return stringWidth
+	case stored < 2:
+		return codeWidth
+	case stored <= vector.MaxInline:
+		return viewWidth
+	default:
+		return viewWidth + stored
+	}
 }

@@ -11,8 +11,11 @@ import (
 )
 
 const (
-	completeRows  = 100_000 // splits of no more rows than this are read whole
-	sampleRows    = 16 << 10
+	completeRows = 100_000 // splits of no more rows than this are read whole
+	// A sample is one row in so many, within bounds.
+	sampleRatio   = 300
+	minSampleRows = 16 << 10
+	maxSampleRows = 128 << 10
 	rowsPerSplit  = 64 << 10 // the most that are decoded of one split
 	maxSplitsRead = 8
 	// Rows are taken in runs, so that a sample shows when equal values lie together.
@@ -37,6 +40,7 @@ func newSample(table catalog.Table, splits []catalog.Split) *sample {
 	if s.complete = s.population <= completeRows && len(splits) <= maxSplitsRead; s.complete {
 		return s
 	}
+	sampleRows := int(min(max(s.population/sampleRatio, minSampleRows), maxSampleRows))
 	perSplit := min(rowsPerSplit, int(s.population)/len(splits)+1)
 	count := min(len(splits), maxSplitsRead, max(2, sampleRows/perSplit))
 	s.splits, s.stride = make([]catalog.Split, count), max(1, count*perSplit/sampleRows)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/joinsql/joinsql/optimizer/cost"
-	"github.com/joinsql/joinsql/optimizer/estimate"
 )
 
 // Past these limits the search is greedy.
@@ -52,7 +51,7 @@ func (g *graph) search() *tree {
 func (g *graph) leaf(r *relation) *tree {
 	t := &tree{relations: only(r.index), leaf: r, size: cost.Size{Rows: max(1, g.estimator.Rows(r.node))}}
 	for _, c := range r.node.Columns() {
-		t.size.Width = min(carriedWidth, t.size.Width+estimate.Width(c.Type()))
+		t.size.Width = min(carriedWidth, t.size.Width+g.estimator.Width(c))
 	}
 	for _, c := range g.classes {
 		if c.relations.has(r.index) {

@@ -11,8 +11,9 @@ import (
 
 const (
 	// A shuffle aims at tables of this size, which stay in the cache.
-	partitionBytes = 1 << 20
-	maxPartitions  = 256
+	partitionBytes     = 1 << 20
+	maxPartitions      = 256
+	memoryPerPartition = 1 << 20
 	// maxSetPartitions bounds spark.sql.shuffle.partitions, since each partition has buffers on every executor.
 	maxSetPartitions = 4096
 	maxSplits        = 64
@@ -48,6 +49,9 @@ func (c *costing) options() []Option {
 			c.reduceProbe, c.reduceBuild, c.perSplit, c.rangeJoin, c.nestedLoop,
 		} {
 			o := option(c.Sides[build], c.Sides[build.Other()], Option{Build: build})
+			if o.Strategy != joinspec.Merge && o.Strategy != joinspec.BucketMerge && c.Kind.Settles(build) != joinspec.SettleNone {
+				o.Cost += cost.Settle(c.Sides[build].Size, c.Pairs)
+			}
 			if c.NullAware && (o.Strategy != joinspec.Broadcast || build == joinspec.LeftSide) {
 				o.illegal = nullAware
 			}
@@ -88,7 +92,7 @@ func (c *costing) hold(in Input) float64 {
 
 // hash is the cost of joining held build rows in one table, or in partitions on disk if that does not fit.
 func (c *costing) hash(build, probe cost.Size) float64 {
-	if build.TableBytes()+min(build.Bytes(), c.room(memory.Held)) <= c.room(memory.Index) {
+	if build.JoinBytes() <= c.room(memory.Index) {
 		return cost.Build(build, 1) + cost.Probe(probe.Rows, build, 1) + c.residual()
 	}
 	return c.shuffle(build, probe) + c.partitioned(build, probe, c.partitions(build))
@@ -99,6 +103,7 @@ func (c *costing) shuffle(build, probe cost.Size) float64 {
 }
 
 func (c *costing) partitioned(build, probe cost.Size, n int) float64 {
+	build.Dense = false // a partition's keys are spread over the whole range
 	return cost.Tasks(n) + cost.Build(build, n) + cost.Probe(probe.Rows, build, n) + c.residual()
 }
 
@@ -106,7 +111,10 @@ func (c *costing) partitions(build cost.Size) int {
 	if n, set := settings.ShufflePartitions.Lookup(c.Settings); set {
 		return min(n, maxSetPartitions)
 	}
-	return int(min(max(build.TableBytes()/partitionBytes, float64(8*c.Executors)), maxPartitions))
+	// Every executor stages rows for each partition, so with little memory there are no more than must be.
+	needed := 2 * build.TableBytes() * float64(c.Executors) / c.room(memory.Index)
+	affordable := float64(c.Memory) / float64(c.Executors) / memoryPerPartition
+	return int(min(max(min(build.TableBytes()/partitionBytes, affordable), needed, float64(8*c.Executors)), maxPartitions))
 }
 
 // filters reports whether the build side's keys are worth testing in the probe side's scan.
@@ -118,7 +126,7 @@ func (c *costing) filters(b, p Input, o Option) bool {
 	if o.Partitions > 0 {
 		saved = cost.Shuffle(p.Size) + cost.Probe(p.Rows, b.Size, o.Partitions)
 	}
-	return cost.KeyFilter(b.Rows, p.Rows, p.Share) < (1-p.Share)*saved || !p.Scanned && p.Share < maxFilterShare && b.Rows < p.Rows
+	return cost.KeyFilter(b.Size, p.Rows, p.Share) < (1-p.Share)*saved || !p.Scanned && p.Share < maxFilterShare && b.Rows < p.Rows
 }
 
 // filtered returns the probe rows that reach the join, and the cost of dropping the others.
@@ -126,7 +134,7 @@ func (c *costing) filtered(b, p Input, o *Option) (cost.Size, float64) {
 	if o.Reduce[o.Build.Other()] = o.Reduce[o.Build.Other()] || c.filters(b, p, *o); !o.Reduce[o.Build.Other()] {
 		return p.Size, 0
 	}
-	return p.Scaled(p.Share), cost.KeyFilter(b.Rows, p.Rows, p.Share)
+	return p.Scaled(p.Share), cost.KeyFilter(b.Size, p.Rows, p.Share)
 }
 
 func (c *costing) broadcast(b, p Input, o Option) Option {
@@ -182,8 +190,9 @@ func (c *costing) skew(b, p Input, o Option) Option {
 }
 
 func (c *costing) merge(b, p Input, o Option) Option {
-	if b.Sorted && p.Sorted && c.Keys > 0 { // one executor merges them as they come
-		return o.with(joinspec.Merge, (cost.Merge(b.Rows+p.Rows)+c.residual())*float64(c.Executors))
+	if b.Sorted && p.Sorted && c.Keys > 0 { // one executor sorts them below, and merges them as they come, while the others wait
+		waiting := (cost.Sort(b.Size) + cost.Sort(p.Size)) * float64(c.Executors-1)
+		return o.with(joinspec.Merge, waiting+(cost.Merge(b.Rows+p.Rows)+c.residual())*float64(c.Executors))
 	}
 	exchange, _, probe := c.shuffled(b, p, &o)
 	o.Partitions = c.partitions(cost.Size{Rows: max(b.Rows, probe.Rows), Width: max(b.Width, p.Width)})
@@ -231,7 +240,7 @@ func (c *costing) rescan(in Input) float64 {
 
 // reduceBuild collects the probe side's keys first, and builds only the rows that they refer to.
 func (c *costing) reduceBuild(b, p Input, o Option) Option {
-	keys := c.rescan(p) + cost.Group(p.Rows, cost.Size{Rows: p.Keys, Width: float64(8 * c.Keys)}) + cost.KeyFilter(p.Keys, b.Rows, b.Share) + cost.Tasks(2)
+	keys := c.rescan(p) + cost.Group(p.Rows, cost.Size{Rows: p.Keys, Width: float64(8 * c.Keys)}) + cost.KeyFilter(cost.Size{Rows: p.Keys, Dense: p.Dense}, b.Rows, b.Share) + cost.Tasks(2)
 	b.Size = b.Scaled(b.Share)
 	return c.reducing(o, o.Build).with(joinspec.SemiJoin, keys+c.hold(b)+c.hash(b.Size, p.Size))
 }
@@ -244,8 +253,9 @@ func (c *costing) perSplit(b, p Input, o Option) Option {
 	perSplit := p.Keys * -math.Expm1(-p.Rows/n/p.Keys)
 	copies := referred.Scaled(n * perSplit / p.Keys)
 	keys := cost.Size{Rows: p.Keys, Width: 16}
-	reduce := c.rescan(p) + cost.Group(p.Rows, keys.Scaled(perSplit/p.Keys)) + cost.Build(keys, 1)*n*perSplit/p.Keys + cost.Probe(b.Rows, keys, 1) +
-		cost.Shuffle(copies) + cost.Spill(copies.Bytes(), c.room(memory.Held))
+	// A split's keys are entered in a table of its own, and then in the table of all.
+	collect := cost.Group(p.Rows, keys.Scaled(perSplit/p.Keys)) + 2*cost.Build(keys, 1)*n*perSplit/p.Keys + cost.Tasks(2*o.Partitions)
+	reduce := c.rescan(p) + collect + cost.Probe(b.Rows, keys, 1) + cost.Shuffle(copies) + cost.Spill(copies.Bytes(), c.room(memory.Held))
 	if keys.TableBytes() > c.room(memory.Index) { // it would give up, and join the whole side
 		reduce += c.hold(b) + c.hash(b.Size, p.Size)
 	}

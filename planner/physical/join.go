@@ -106,3 +106,7 @@ type Candidate struct {
 	Illegal  string  // why it cannot be used, if it cannot
 	Chosen   bool
 }
+
+// DenseSpan returns the longest range of integer keys that a build side of so many rows indexes by
+// a bitmap. Past it a hash table is smaller or as quick.
+func DenseSpan(rows float64) float64 { return max(128*rows, min(2048*rows, 4<<20), 64) }
