@@ -173,10 +173,11 @@ func (s *script) filter(from string, want truth, test func(row) truth) {
 	})
 }
 
+// mark checks a subquery used as a value. In Spark that is false where it is unknown, negated or not.
 func (s *script) mark(sql string, test func(row) truth) {
 	s.query("SELECT l.id, CAST("+sql+" AS INT), l.s FROM l", func(add func(int, int, string)) {
 		for _, l := range s.left {
-			add(l.id, [...]int{no: 0, maybe: null, yes: 1}[test(l)], text(l))
+			add(l.id, [...]int{no: 0, maybe: 0, yes: 1}[test(l)], text(l))
 		}
 	})
 }
@@ -199,6 +200,7 @@ func (s *script) memberships() {
 		in := func(l row) truth { return answers[l.id] }
 		s.filter("l WHERE NOT ("+c.sql+")", no, in)
 		s.mark(c.sql, in)
+		s.mark("NOT ("+c.sql+")", func(l row) truth { return yes - in(l) })
 	}
 }
 
