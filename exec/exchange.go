@@ -73,17 +73,9 @@ func (s *shuffler) partition(b *vector.Batch) []int32 {
 }
 
 func (r *Runner) compileExchange(op pipeline.Operator, node *physical.Exchange) (join.Input, error) {
-	stored := r.held[node.Stage]
-	hold := func(*pipeline.Scheduler) (*rows.Store, func(), error) { return stored, func() {}, nil }
-	if node.Stage.Repeated {
-		fill, err := r.compileStage(node.Stage)
-		if err != nil {
-			return join.Input{}, err
-		}
-		hold = func(s *pipeline.Scheduler) (*rows.Store, func(), error) {
-			store, err := fill(s)
-			return store, store.Close, err
-		}
+	hold, err := r.holder(node.Stage)
+	if err != nil {
+		return join.Input{}, err
 	}
 	picked := expr.Positions(node.Stage.Columns(), node.Sources)
 	input := join.Input{Stream: func(s *pipeline.Scheduler, emit pipeline.Emit) error {
@@ -98,6 +90,18 @@ func (r *Runner) compileExchange(op pipeline.Operator, node *physical.Exchange) 
 		input.Held = hold
 	}
 	return input, nil
+}
+
+// holder returns how to get a stage's rows: they are held already, unless it is Repeated.
+func (r *Runner) holder(stage *physical.Stage) (join.Holder, error) {
+	if stored := r.held[stage]; !stage.Repeated {
+		return func(*pipeline.Scheduler) (*rows.Store, func(), error) { return stored, func() {}, nil }, nil
+	}
+	fill, err := r.compileStage(stage)
+	return func(s *pipeline.Scheduler) (*rows.Store, func(), error) {
+		store, err := fill(s)
+		return store, store.Close, err
+	}, err
 }
 
 // pick returns an Emit that passes on the columns at the given positions.

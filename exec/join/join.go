@@ -23,11 +23,14 @@ import (
 // Input is one side of a join.
 type Input struct {
 	Stream pipeline.Stream
-	// Held, if not nil, returns the same rows in a store, and what to call when done with it.
-	Held func(s *pipeline.Scheduler) (store *rows.Store, release func(), err error)
+	// Held, if not nil, gives the same rows in a store.
+	Held Holder
 
 	observer *observer // nil unless the join is observed
 }
+
+// Holder returns rows in a store, and what to call when done with it.
+type Holder func(s *pipeline.Scheduler) (store *rows.Store, release func(), err error)
 
 // New returns the stream of a join of its left and right inputs.
 func New(op pipeline.Operator, node *physical.Join, inputs [2]Input) pipeline.Stream {

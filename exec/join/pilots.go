@@ -23,10 +23,12 @@ func (a *arranger) findPilots(pilots []uint8, size uint32) error {
 	a.taken, a.slots = vector.Sized(a.taken, int(size)), vector.Sized(a.slots, len(a.keys))
 	clear(a.taken)
 	for _, b := range a.bySize[:ends[maxBucketKeys-1]] {
-		keys, ok := a.keys[a.starts[b]:a.starts[b+1]], false
-		if pilots[b], ok = findPilot(keys, a.slots[a.starts[b]:], a.taken); !ok {
+		keys := a.keys[a.starts[b]:a.starts[b+1]]
+		pilot, ok := findPilot(keys, a.slots[a.starts[b]:], a.taken)
+		if !ok {
 			return whyNoPilot(keys)
 		}
+		pilots[b] = pilot
 	}
 	return nil
 }

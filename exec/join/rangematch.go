@@ -90,7 +90,8 @@ func (b *builder) readIntervals(_ *pipeline.Executor, from, to int32) {
 		// A strict bound on exact ordinals is the next integer's inclusive one.
 		strict := int64(vector.Count((bound.op == expr.Lt || bound.op == expr.Gt) && v.Physical().FitsInt64()))
 		for i, value := range ordinals(v, new([]int64)) {
-			in, overflow := &b.intervals[rows[i]], false
+			in := &b.intervals[rows[i]]
+			var overflow bool
 			if bound.isLow() {
 				in.low, overflow = value+strict, value+strict < value
 			} else {
