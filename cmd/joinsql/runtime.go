@@ -14,7 +14,7 @@ const profileVariable = "JOINSQL_CPUPROFILE"
 
 const (
 	// maxBallast is the garbage that may pile up on top of what the collector allows anyway.
-	maxBallast = 64 << 20
+	maxBallast = 24 << 20
 	// These keep a small limit from making the collector run all the time.
 	minGarbage   = 16 << 20
 	minGCPercent = 20

@@ -29,9 +29,15 @@ type buildScratch struct {
 	arranger arranger
 }
 
+// maxReusedRows is the largest table whose scratch space is kept for the next partition. A hot key makes it as large as its rows.
+const maxReusedRows = 256 << 10
+
 // fill builds the table, hoping first that keys are unique.
 func (c *core) fill(s *pipeline.Scheduler, t *table, store *rows.Store, chunks []*rows.Chunk, reservation *memory.Reservation) error {
-	b := &builder{table: t, s: s, memory: reservation, store: store, chunks: chunks, firsts: []int{0}, scratch: make([]buildScratch, c.op.Executors)}
+	b := &builder{table: t, s: s, memory: reservation, store: store, chunks: chunks, firsts: []int{0}, scratch: c.building}
+	if count, _ := rows.Measure(chunks); count > maxReusedRows {
+		b.scratch = make([]buildScratch, c.op.Executors)
+	}
 	for i, chunk := range chunks {
 		b.firsts = append(b.firsts, b.firsts[i]+chunk.Rows)
 	}

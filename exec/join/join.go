@@ -60,7 +60,8 @@ type core struct {
 	// nullAwareKey is set for a lone null-aware key, whose unknown rows need no pass.
 	nullAwareKey *key
 
-	probers *pipeline.Local[prober]
+	probers  *pipeline.Local[prober]
+	building []buildScratch // by executor
 }
 
 type input struct {
@@ -92,6 +93,7 @@ func newCore(op pipeline.Operator, node *physical.Join, side joinspec.Side, inpu
 		op: op, node: node, side: side, probe: describe(side.Other()), build: describe(side),
 		pairs: node.Kind.EmitsPairs(), settleProbe: node.Kind.Settles(side.Other()), settleBuild: node.Kind.Settles(side),
 	}
+	c.building = make([]buildScratch, op.Executors)
 	c.planPasses()
 	for _, column := range node.Output {
 		c.outputs = append(c.outputs, c.sourceOf(column))

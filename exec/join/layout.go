@@ -6,13 +6,10 @@ import (
 	"sync"
 
 	"github.com/joinsql/joinsql/exec/rows"
+	"github.com/joinsql/joinsql/planner/physical"
 	"github.com/joinsql/joinsql/types"
 	"github.com/joinsql/joinsql/vector"
 )
-
-// maxListedRows is the most rows for which strings are listed beside the
-// table. They then come out as dictionary codes, which consumers group quickly.
-const maxListedRows = 1<<18 - 1
 
 // layout packs the columns of a build row into words, each in as few bits as
 // its values need, so that a row costs one cache miss and often shares it with its key.
@@ -64,21 +61,21 @@ func newLayout(store *rows.Store, stored []bool, count int) *layout {
 
 func (l *layout) newField(t types.Type, summary rows.ColumnSummary, dictionary *vector.Dictionary, count int) *field {
 	f := &field{min: summary.Min, dictionary: dictionary}
-	switch physical := t.Physical(); {
+	switch form := t.Physical(); {
 	case dictionary != nil:
 		f.encoding, f.low = asCode, l.allocate(bits.Len(uint(dictionary.Values.Len())))
 		return f
-	case t.IsNested() || physical == types.PhysBytes && count <= maxListedRows:
+	case t.IsNested() || form == types.PhysBytes && count <= physical.MaxListedRows:
 		f.encoding, f.low, f.dictionary = asListed, l.allocate(bits.Len(uint(count))), vector.Constant(types.NullOf(t))
 		return f
-	case physical.FitsInt64():
+	case form.FitsInt64():
 		f.low = l.allocate(bits.Len64(uint64(summary.Max - summary.Min)))
-	case physical == types.PhysBytes:
+	case form == types.PhysBytes:
 		f.encoding, f.lengthBits = asView, uint(bits.Len64(uint64(summary.Max)))
 		f.low, f.high = l.allocate(32+int(f.lengthBits)), l.allocate(int(8*min(max(summary.Max-4, 0), 8)))
 	default:
-		f.encoding, f.low = asBits, l.allocate(min(64, 8*physical.Width()))
-		f.high = l.allocate(64 * vector.Count(physical == types.PhysInt128))
+		f.encoding, f.low = asBits, l.allocate(min(64, 8*form.Width()))
+		f.high = l.allocate(64 * vector.Count(form == types.PhysInt128))
 	}
 	f.valid = l.allocate(vector.Count(summary.HasNull))
 	return f

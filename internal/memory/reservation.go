@@ -75,13 +75,16 @@ func (r *Reservation) Close() {
 	delete(r.account.open, r)
 }
 
+// minMapped is the size from which a slice would be too much garbage, as a join leaves for each of many partitions.
+const minMapped = 256 << 10
+
 // Make returns n zero values counted in r. T must hold no pointers: large
-// slices live outside the Go heap, on huge pages, and are returned to the
-// system as soon as they are freed.
+// slices live outside the Go heap, on huge pages if they fill one, and are
+// returned to the system as soon as they are freed.
 func Make[T any](r *Reservation, n int) []T {
 	size := n * int(unsafe.Sizeof(*new(T)))
 	r.Grow(int64(size))
-	if size < hugePage {
+	if size < minMapped {
 		return make([]T, n)
 	}
 	block, mapping := mapHuge(size)
@@ -101,7 +104,7 @@ func Make[T any](r *Reservation, n int) []T {
 func Free[T any](r *Reservation, s []T) {
 	block := Cast[byte](s[:cap(s)])
 	r.Shrink(int64(len(block)))
-	if len(block) < hugePage {
+	if len(block) < minMapped {
 		return
 	}
 	r.mu.Lock()

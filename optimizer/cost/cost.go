@@ -2,7 +2,11 @@
 // over all executors; an executor that waits for another counts as busy.
 package cost
 
-import "math"
+import (
+	"math"
+
+	"github.com/joinsql/joinsql/planner/physical"
+)
 
 // The cost of one row, in nanoseconds, apart from cache misses.
 // BenchmarkCosts in package exec measures them.
@@ -110,6 +114,9 @@ func Build(build Size, n int) float64 {
 // Probe is the cost of looking rows up in one of the n tables of a build side.
 func Probe(rows float64, build Size, n int) float64 {
 	misses, nanos := 1+pointerMisses*build.Pointers, probeRow
+	if build.Rows/float64(n) <= physical.MaxListedRows {
+		misses = 1
+	}
 	if build.Dense {
 		misses, nanos = misses-1+denseShare, nanos*denseShare
 	}
@@ -138,6 +145,9 @@ func Pairs(n float64) float64 { return n * pairRow }
 func Group(rows float64, groups Size) float64 {
 	return rows*(groupRow+groupByte*groups.Width+miss(groups.TableBytes())) + groups.Rows*newGroup
 }
+
+// SpilledSort is how much longer rows take to sort when they come back from disk in small chunks.
+const SpilledSort = 1.8
 
 // Sort is the cost of sorting rows.
 func Sort(s Size) float64 { return s.Rows*sortRow + s.Bytes()*sortByte }

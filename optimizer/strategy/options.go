@@ -196,7 +196,11 @@ func (c *costing) merge(b, p Input, o Option) Option {
 	}
 	exchange, _, probe := c.shuffled(b, p, &o)
 	o.Partitions = c.partitions(cost.Size{Rows: max(b.Rows, probe.Rows), Width: max(b.Width, p.Width)})
-	join := cost.Tasks(o.Partitions) + cost.Sort(b.Size) + cost.Sort(probe) + cost.Merge(b.Rows+probe.Rows) + c.residual()
+	sorting := cost.Sort(b.Size) + cost.Sort(probe)
+	if cost.Spill(b.Bytes()+probe.Bytes(), c.room(memory.Held)) > 0 {
+		sorting *= cost.SpilledSort
+	}
+	join := cost.Tasks(o.Partitions) + sorting + cost.Merge(b.Rows+probe.Rows) + c.residual()
 	return o.with(joinspec.Merge, exchange+join*c.imbalance(b, p, o, exchange+join))
 }
 

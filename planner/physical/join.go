@@ -110,3 +110,7 @@ type Candidate struct {
 // DenseSpan returns the longest range of integer keys that a build side of so many rows indexes by
 // a bitmap. Past it a hash table is smaller or as quick.
 func DenseSpan(rows float64) float64 { return max(128*rows, min(2048*rows, 4<<20), 64) }
+
+// MaxListedRows is the largest build side whose strings are listed beside its table. They
+// then come out as dictionary codes, so that consumers compute once for each string.
+const MaxListedRows = 1<<18 - 1
