@@ -197,6 +197,21 @@ func TestOrderOfFromDoesNotMatter(t *testing.T) {
 	}
 }
 
+func TestOrderOfFromDoesNotMatterUnderDistinct(t *testing.T) {
+	ts := tables{
+		"a": describe(t, 100000, "k BIGINT 1000\nv INT 50"),
+		"b": describe(t, 1000, "id BIGINT 1000\nk BIGINT 10"),
+		"c": describe(t, 10, "id BIGINT 10"),
+	}
+	plan := func(from string) string {
+		query := "SELECT DISTINCT a.v FROM " + from + " WHERE a.k = b.id AND b.k = c.id"
+		return explain.Text(explain.Input{Result: ts.optimize(t, query, defaultConfig()).Result()})
+	}
+	if first, second := plan("a, b, c"), plan("c, b, a"); first != second {
+		t.Errorf("the two orders give\n%s\nand\n%s", first, second)
+	}
+}
+
 func BenchmarkPlanning(b *testing.B) {
 	for _, n := range []int{12, 16, 64, 200} {
 		ts, names, conditions := randomGraph(b, rand.New(rand.NewPCG(1, 0)), n)

@@ -24,6 +24,7 @@ func avoidDuplicates(_ *Context, root logical.Node) logical.Node {
 type duplicateWalk struct {
 	read    expr.ColumnSet
 	counted map[*logical.CTE]bool // the number of its rows matters to some reader
+	inJoin  bool                  // the node at hand is a part of a larger inner join
 }
 
 // visit rewrites n. counted says that it matters how often each of its rows occurs.
@@ -35,6 +36,11 @@ func (w *duplicateWalk) visit(n logical.Node, counted bool) logical.Node {
 	}
 	w.read.AddColumnsOf(logical.Expressions(n)...)
 	volatile := hasVolatile(n)
+	defer func(outer bool) { w.inJoin = outer }(w.inJoin)
+	if _, passes := n.(*logical.Project); !passes {
+		j, isJoin := n.(*logical.Join)
+		w.inJoin = isJoin && j.Kind == joinspec.Inner
+	}
 	switch n := n.(type) {
 	case *logical.Join:
 		rightCounted := n.Kind == joinspec.Single || counted && n.Kind.EmitsPairs()
@@ -63,9 +69,10 @@ func withInputs(n logical.Node, inputs ...logical.Node) logical.Node {
 }
 
 // withoutUnreadSide returns a plan for the distinct rows of the side of j that is read, or nil.
-// It makes a semi join only of two scans, since a larger one would fix the order of joins.
+// It makes a semi join only of two scans that stand alone: in a larger join it would fix the
+// order, and which two tables meet first depends on how FROM lists them.
 func (w *duplicateWalk) withoutUnreadSide(j *logical.Join) logical.Node {
-	twoScans := j.Kind == joinspec.Inner && len(j.Keys) > 0 && isPlainScan(j.Left) && isPlainScan(j.Right)
+	twoScans := !w.inJoin && j.Kind == joinspec.Inner && len(j.Keys) > 0 && isPlainScan(j.Left) && isPlainScan(j.Right)
 	for _, s := range []joinspec.Side{joinspec.RightSide, joinspec.LeftSide} {
 		optional := j.Kind != joinspec.Single && j.Kind.PadsNulls(s) && !j.Kind.PadsNulls(s.Other())
 		if !optional && !twoScans || w.read.Intersects(logical.ColumnSet(j.Input(s))) {
