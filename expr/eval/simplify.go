@@ -34,7 +34,7 @@ func (c *compiler) simplify(t *term) expr.Expr {
 			return splitIn(e)
 		}
 	case *expr.Not:
-		if opposite := opposite(e.Input); opposite != nil {
+		if opposite := expr.Opposite(e.Input); opposite != nil {
 			return opposite
 		}
 	}
@@ -80,27 +80,6 @@ func splitIn(e *expr.In) expr.Expr {
 		terms = slices.Insert(terms, 0, expr.Expr(constants))
 	}
 	return expr.OrOf(terms)
-}
-
-// opposite returns NOT e without a NOT on top, or nil.
-func opposite(e expr.Expr) expr.Expr {
-	not := func(e expr.Expr) expr.Expr { return &expr.Not{Input: e} }
-	switch e := e.(type) {
-	case *expr.Not:
-		return e.Input
-	case *expr.IsNull:
-		return &expr.IsNull{Input: e.Input, Negated: !e.Negated}
-	case *expr.And:
-		return &expr.Or{Terms: expr.MapAll(e.Terms, not)}
-	case *expr.Or:
-		return &expr.And{Terms: expr.MapAll(e.Terms, not)}
-	case *expr.Compare:
-		if e.Op != expr.NullSafeEq {
-			op := [...]expr.CompareOp{expr.Ne, expr.Eq, expr.Ge, expr.Gt, expr.Le, expr.Lt}[e.Op]
-			return &expr.Compare{Op: op, Left: e.Left, Right: e.Right}
-		}
-	}
-	return nil
 }
 
 // groupByColumn joins each harmless condition on one column to the last such

@@ -149,25 +149,11 @@ func membership(e expr.Expr) (input expr.Expr, list []expr.Expr) {
 	return nil, nil
 }
 
-// opposite gives the negation of each operator but <=>. NaN is no exception, as floats are totally ordered.
-var opposite = [...]expr.CompareOp{expr.Eq: expr.Ne, expr.Ne: expr.Eq, expr.Lt: expr.Ge, expr.Le: expr.Gt, expr.Gt: expr.Le, expr.Ge: expr.Lt}
-
 func negate(e expr.Expr) expr.Expr { return &expr.Not{Input: e} }
 
 func simplifyNot(e *expr.Not) expr.Expr {
-	switch input := e.Input.(type) {
-	case *expr.Not:
-		return input.Input
-	case *expr.IsNull:
-		return &expr.IsNull{Input: input.Input, Negated: !input.Negated}
-	case *expr.And:
-		return &expr.Or{Terms: expr.MapAll(input.Terms, negate)}
-	case *expr.Or:
-		return &expr.And{Terms: expr.MapAll(input.Terms, negate)}
-	case *expr.Compare:
-		if input.Op != expr.NullSafeEq {
-			return &expr.Compare{Op: opposite[input.Op], Left: input.Left, Right: input.Right}
-		}
+	if opposite := expr.Opposite(e.Input); opposite != nil {
+		return opposite
 	}
 	return e
 }
